@@ -53,6 +53,7 @@ impl GlobalArgs {
                 recursive: self.recursive,
             }),
             threads: self.threads.map_or_else(available_threads, usize::from),
+            are_threads_given: self.threads.is_some(),
         }
     }
 }
@@ -61,6 +62,8 @@ impl GlobalArgs {
 pub(super) struct Context {
     pub storage: Storage,
     pub threads: usize,
+    /// Whether `--threads` set them, so that they overrule a job's own number.
+    pub are_threads_given: bool,
 }
 
 impl Context {

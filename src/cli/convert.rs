@@ -38,7 +38,7 @@ pub(super) struct Args {
 
     /// Add to the SequenceFile at OUT, if there is one
     #[arg(long, conflicts_with = "overwrite")]
-    append: bool,
+    pub append: bool,
 
     #[command(flatten)]
     types: TypeArgs,
@@ -83,7 +83,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
         class: args.write.value_class,
         schema: args.types.value.clone(),
     };
-    if !args.types.jar.is_empty() {
+    if args.types.class_path(context)?.is_some() {
         let from_jar = |class: Option<&str>| {
             class
                 .map(|class| args.types.schema(&None, class, context))

@@ -79,7 +79,8 @@ impl TypeArgs {
         }
     }
 
-    fn class_path(&self, context: &Context) -> Result<Option<&ClassPath>> {
+    /// Opens the jars, once. From then on they are inputs, which `--overwrite` spares.
+    pub fn class_path(&self, context: &Context) -> Result<Option<&ClassPath>> {
         if !self.jar.is_empty() && self.class_path.get().is_none() {
             let opened = ClassPath::open(&self.jar, &context.storage)?;
             self.class_path.get_or_init(|| opened);
@@ -120,12 +121,17 @@ pub(super) struct WriteArgs {
     pub overwrite: bool,
 }
 
+/// What `--overwrite`, or its absence, stands for.
+pub(super) fn existing(overwrite: bool) -> Existing {
+    match overwrite {
+        true => Existing::Overwrite,
+        false => Existing::Refuse,
+    }
+}
+
 impl WriteArgs {
     pub fn existing(&self) -> Existing {
-        match self.overwrite {
-            true => Existing::Overwrite,
-            false => Existing::Refuse,
-        }
+        existing(self.overwrite)
     }
 
     /// Changes what the flags name, in a header that starts as the input's.

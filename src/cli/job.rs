@@ -10,6 +10,7 @@ use super::progress::Progress;
 use super::{Context, GlobalArgs, clean_up_on_interrupt, finish, note, output};
 use crate::engine::{Counters, Job, JobOutput, JobReport, JobSettings, Plan, Ready};
 use crate::error::error;
+use crate::inspect::counted;
 use crate::partition::PartitionFile;
 use crate::{Result, yarn};
 
@@ -72,6 +73,7 @@ pub fn run_job_with<'j, Own: clap::Args, J: Into<Job<Ready<'j>>>>(
     } = UserCli::parse();
     job.imply(&mut global);
     clean_up_on_interrupt();
+    crate::fs::spare_all_that_is_read();
     finish(global.context().run(|context| {
         run(paths, &job, context, |inputs, settings| {
             build(
@@ -145,7 +147,7 @@ fn print_report(plan: &Plan<'_>, report: &JobReport, args: &JobArgs) {
     {
         note!(
             "wrote {}, not {reducers}: the sample has no more distinct keys",
-            crate::inspect::counted(report.parts, "part")
+            counted(report.parts, "part")
         );
     }
     if let (Some(_), Some(points)) = (&plan.settings.save_partition_file, &report.split_points) {
@@ -155,13 +157,9 @@ fn print_report(plan: &Plan<'_>, report: &JobReport, args: &JobArgs) {
         ));
     }
     if let skipped @ 1.. = report.counters.get(Counters::BAD_LINES) {
-        note!("skipped {skipped} bad lines");
+        note!("skipped {}", counted(skipped, "bad line"));
     }
     if !args.quiet {
-        // Unlike `eprintln!`, this does not panic when nobody is listening.
-        let _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("{}\n", report.counters).as_bytes(),
-        );
+        output::write_stderr(&format!("{}\n", report.counters));
     }
 }

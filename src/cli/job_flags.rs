@@ -102,7 +102,7 @@ impl MapArgs {
     pub fn apply(&self, settings: &mut JobSettings, context: &Context) -> Result<()> {
         self.text.apply(settings);
         settings.storage = context.storage.clone();
-        if context.threads != crate::parallel::available_threads() {
+        if context.are_threads_given {
             settings.threads = context.threads;
         }
         settings.seed = self.seed.unwrap_or(settings.seed);

@@ -34,7 +34,7 @@ use clap::{Parser, Subcommand};
 pub use allocator::Allocator;
 use context::{Context, GlobalArgs};
 use interrupt::clean_up_on_interrupt;
-pub use job::*;
+pub use job::{JobCommand, run_job, run_job_with};
 use output::note;
 
 use crate::{ErrorKind, Result};
@@ -127,6 +127,10 @@ pub fn main() -> ExitCode {
     }
     if command.stages_output() {
         clean_up_on_interrupt();
+        // An append reads the very file that it replaces.
+        if !matches!(&command, Command::Convert(args) if args.append) {
+            crate::fs::spare_all_that_is_read();
+        }
     }
     finish(global.context().run(|context| command.run(context)))
 }
@@ -134,8 +138,7 @@ pub fn main() -> ExitCode {
 /// Prints a command's error, if any, and gives the exit status: 2 for bad usage, else 1.
 ///
 /// A reader that has had enough, as `head` does, is no error.
-pub fn finish(outcome: Result<ExitCode>) -> ExitCode {
-    crate::fs::disconnect();
+fn finish(outcome: Result<ExitCode>) -> ExitCode {
     outcome.unwrap_or_else(|error| {
         if output::is_closed(&error) {
             return ExitCode::SUCCESS;

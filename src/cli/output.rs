@@ -20,13 +20,13 @@ macro_rules! note {
 pub(super) use note;
 
 pub(super) fn write_note(message: &str) {
-    let line = format!(
-        "{}hseq: {}\n",
-        super::progress::eraser(),
-        Printable(message)
-    );
-    // Unlike `eprintln!`, this does not panic when nobody is listening.
-    let _ = io::stderr().write_all(line.as_bytes());
+    let eraser = super::progress::eraser();
+    write_stderr(&format!("{eraser}hseq: {}\n", Printable(message)));
+}
+
+/// Unlike `eprint!`, this does not panic when nobody is listening.
+pub(super) fn write_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// Writes a command's short result to standard output, as it is.

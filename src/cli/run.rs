@@ -7,7 +7,7 @@ use super::job_flags::JobArgs;
 use super::{Context, job, note};
 use crate::Result;
 use crate::engine::{JobSettings, OutputFormat, Paths, Quotes};
-use crate::error::{Printable, error};
+use crate::error::error;
 use crate::jobs::{self, Column, Join, JoinKeyType, JoinStrategy, JoinType, ReadyJob};
 use crate::writable::Schema;
 
@@ -58,47 +58,39 @@ pub(super) struct BuiltInArgs {
     #[arg(skip)]
     prints_records: bool,
 
+    #[command(flatten)]
+    join: JoinArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Join options")]
+struct JoinArgs {
     /// Where the rows meet [default: reduce]
-    #[arg(long, help_heading = "Join options")]
+    #[arg(long)]
     strategy: Option<JoinStrategy>,
 
     /// Which unmatched rows to keep [default: inner]
-    #[arg(long = "type", value_name = "TYPE", help_heading = "Join options")]
+    #[arg(long = "type", value_name = "TYPE")]
     join_type: Option<JoinType>,
 
     /// What fills a missing side; as a key it never matches [default: an empty field]
-    #[arg(
-        long,
-        value_name = "STRING",
-        allow_hyphen_values = true,
-        help_heading = "Join options"
-    )]
+    #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
     null: Option<String>,
 
     /// The fields that must be equal, such as 1.1=2.3; a semi join takes two [default: the first]
-    #[arg(long, value_name = "A=B", value_delimiter = ',', value_parser = parse_condition, help_heading = "Join options")]
+    #[arg(long, value_name = "A=B", value_delimiter = ',', value_parser = parse_condition)]
     on: Vec<(Column, Column)>,
 
     /// What the key is parsed, ordered and hashed as [default: text]
-    #[arg(long, value_name = "TYPE", help_heading = "Join options")]
+    #[arg(long, value_name = "TYPE")]
     key_type: Option<JoinKeyType>,
 
     /// The fields to write, such as 1.1,2.3 [default: the key, then each table's other fields]
-    #[arg(
-        long,
-        value_name = "FIELDS",
-        value_delimiter = ',',
-        help_heading = "Join options"
-    )]
+    #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
     select: Vec<Column>,
 
     /// Read both tables from one input, and tell their rows apart by these widths
-    #[arg(
-        long,
-        value_name = "N,M",
-        value_delimiter = ',',
-        help_heading = "Join options"
-    )]
+    #[arg(long, value_name = "N,M", value_delimiter = ',')]
     by_field_count: Vec<usize>,
 
     /// Like --skip-lines, with a count for each table, such as 1,0
@@ -106,8 +98,7 @@ pub(super) struct BuiltInArgs {
         long,
         value_name = "N,M",
         value_delimiter = ',',
-        conflicts_with = "skip_lines",
-        help_heading = "Join options"
+        conflicts_with = "skip_lines"
     )]
     table_skip_lines: Vec<u64>,
 }
@@ -145,7 +136,7 @@ impl BuiltInArgs {
                 Usage,
                 "--key, --value and --jar are for the sort job"
             ));
-        } else if name != JobName::Join && self.join() != Join::default() {
+        } else if name != JobName::Join && self.join.to_join() != Join::default() {
             return Err(error!(
                 Usage,
                 "--strategy, --type, --on and the other join options are for the join job"
@@ -154,6 +145,7 @@ impl BuiltInArgs {
         if settings.reducers == Some(0) && name != JobName::Join {
             return Err(error!(Usage, "this job needs at least one reducer"));
         }
+        self.types.class_path(context)?;
         match name {
             JobName::Sort => jobs::sort(inputs, settings, |header| {
                 let schema = self.types.schema(key, &header.key_class, context)?;
@@ -185,13 +177,14 @@ impl BuiltInArgs {
             }
             JobName::Join => {
                 let tables: Vec<Paths> = inputs.iter().map(Paths::from).collect();
-                let note = |doubt: String| note!("{}", Printable(&doubt));
-                self.join().job(&tables, settings, note)
+                (self.join.to_join()).job(&tables, settings, |doubt| note!("{doubt}"))
             }
         }
     }
+}
 
-    fn join(&self) -> Join {
+impl JoinArgs {
+    fn to_join(&self) -> Join {
         Join {
             strategy: self.strategy.unwrap_or_default(),
             join_type: self.join_type.unwrap_or_default(),

@@ -4,14 +4,14 @@
 //! replaced output on a store that cannot exchange two names.
 
 use std::io::ErrorKind::{AlreadyExists, NotFound};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::file_system::{Claim, FileKind, Status};
 use super::input::InputFile;
 use super::location::Location;
 use super::output::Existing;
-use super::{crc, replace};
+use super::{crc, replace, spare};
 use crate::error::error;
 use crate::parallel::lock;
 use crate::{Error, ErrorKind, Result};
@@ -29,6 +29,18 @@ static IN_PROGRESS: Mutex<Vec<Location>> = Mutex::new(Vec::new());
 /// Removes every output that this process has staged and not committed; their commits then fail.
 ///
 /// It is for a Ctrl-C handler that runs on a thread of its own, and is about to exit.
+///
+/// ```
+/// use hseq::fs::{Existing, Location, StagedFile, remove_staged};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = Location::local(scratch.path().to_str().unwrap());
+/// let output = StagedFile::create(&folder.join("out"), Existing::Refuse, &[])?;
+/// remove_staged();
+/// assert!(folder.list()?.is_empty());
+/// assert!(output.commit().is_err());
+/// # Ok::<(), hseq::Error>(())
+/// ```
 pub fn remove_staged() {
     lock(&IN_PROGRESS)
         .drain(..)
@@ -40,6 +52,14 @@ pub fn remove_staged() {
 pub(crate) fn remove_staged_and_exit(status: i32) -> ! {
     let in_progress = lock(&IN_PROGRESS);
     in_progress.iter().for_each(remove);
+    // Exit handlers would tear down Kerberos's library under the other threads, and it aborts then.
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code, reason = "std has no exit that skips the handlers")]
+    // SAFETY: the call takes a number and ends the process.
+    unsafe {
+        libc::_exit(status)
+    }
+    #[cfg(not(target_os = "linux"))]
     std::process::exit(status)
 }
 
@@ -62,6 +82,7 @@ pub(super) struct Staging {
     /// For a copy that is added to: the target as it was when copied, and must still be.
     pub(super) copy_of: Option<Status>,
     _claim: Claim,
+    _watch: Arc<spare::Output>,
 }
 
 impl Staging {
@@ -85,14 +106,13 @@ impl Staging {
             target = Location::new(shown.fs.clone(), &real, &shown.to_string());
         }
         clear_leftovers(&target);
-        if let Some(status) = target.try_status()? {
-            if existing == Existing::Refuse {
-                return Err(exists(shown));
-            }
-            if status.kind != FileKind::BrokenLink {
-                replace::check_spares_inputs(&target, inputs)?;
-            }
-            replace::check_replaceable(&target, status)?;
+        let old = target.try_status()?;
+        if old.is_some() && existing == Existing::Refuse {
+            return Err(exists(shown));
+        }
+        let watch = spare::check_output(is_there(old).then(|| target.clone()), inputs)?;
+        if let Some(old) = old {
+            replace::check_replaceable(&target, old)?;
         }
         let mut in_progress = lock(&IN_PROGRESS);
         let (staged, created, claim) = loop {
@@ -113,6 +133,7 @@ impl Staging {
                 existing,
                 copy_of: None,
                 _claim: claim,
+                _watch: watch,
             },
             created,
         ))

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 
 use super::crc::{self, CheckedReader};
 use super::file_system::{FileKind, Source, Status};
-use super::glob;
 use super::location::Location;
 use super::storage::Settings;
+use super::{glob, spare};
 use crate::error::error;
 use crate::parallel::lock;
 use crate::{Error, Result};
@@ -50,6 +50,7 @@ impl InputFile {
                 FileKind::File | FileKind::Stream => {}
             }
         }
+        spare::check_read(listed)?;
         let mut files = Vec::with_capacity(listed.len());
         for same_store in listed.chunk_by(|a, b| a.0.fs.root_uri() == b.0.fs.root_uri()) {
             let sources = same_store[0].0.fs.sources(same_store)?;

@@ -34,6 +34,7 @@ mod local;
 mod location;
 mod output;
 mod replace;
+mod spare;
 mod storage;
 mod temp;
 mod uri;
@@ -46,14 +47,7 @@ pub use file_system::{FileKind, Status};
 pub use input::InputFile;
 pub use location::Location;
 pub use output::{Existing, FileWriter, StagedDir, StagedFile};
+#[cfg(feature = "cli")]
+pub(crate) use spare::spare_all_that_is_read;
 pub use storage::{Settings, Storage};
 pub(crate) use temp::private_temp_file;
-
-/// Closes every connection to a cluster. No [`Storage`] that has reached one works afterwards.
-///
-/// A program that logs in with Kerberos should call this last. Connections otherwise close in the
-/// background, and the system's Kerberos library aborts a process that uses it while exiting.
-pub fn disconnect() {
-    #[cfg(feature = "hdfs")]
-    hdfs::runtime::stop();
-}

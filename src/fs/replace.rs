@@ -1,47 +1,11 @@
-//! What `--overwrite` may replace: a file, a job's output or a MapFile, and never an input.
+//! What `--overwrite` may replace: a file, a job's output or a MapFile.
 
 use std::io::ErrorKind::AlreadyExists;
 
 use super::file_system::{FileKind, Status};
-use super::input::{InputFile, is_map_file};
+use super::input::is_map_file;
 use super::location::Location;
 use crate::Result;
-
-/// Fails if replacing `target`, which exists, would remove one of `inputs`.
-pub(super) fn check_spares_inputs(target: &Location, inputs: &[InputFile]) -> Result<()> {
-    let real_target = target.named(target.fs.real_path(&target.path))?;
-    for input in inputs.iter().filter(|input| input.len().is_some()) {
-        let location = input.location();
-        if location.is_local() != target.is_local() {
-            continue;
-        }
-        // The input may be a link that leads into the target, or one that lies in it.
-        for (place, is_file) in [(location.clone(), true), (location.parent(), false)] {
-            let real = place.named(place.fs.real_path(&place.path))?;
-            let Some(rest) = real.strip_prefix(&real_target) else {
-                continue;
-            };
-            if !rest.is_empty() && !rest.starts_with(|c| target.is_separator(c)) {
-                continue;
-            }
-            // Two clusters can have the same path, and one cluster can have two names.
-            let seen_from_target =
-                Location::new(target.fs.clone(), &format!("{}{rest}", target.path), "");
-            if place.fs.root_uri() == target.fs.root_uri()
-                || (is_file && seen_from_target.try_status()? == Some(input.status()))
-            {
-                let cause = match is_file && rest.is_empty() {
-                    true => format!("is also the input {input}, which --overwrite never replaces"),
-                    false => format!("holds the input {input}, which --overwrite never replaces"),
-                };
-                return Err(target
-                    .error(AlreadyExists, &cause)
-                    .with_hint("name another output"));
-            }
-        }
-    }
-    Ok(())
-}
 
 /// Fails unless `target` is a file, or a folder that holds nothing but what a job writes.
 pub(super) fn check_replaceable(target: &Location, status: Status) -> Result<()> {

@@ -7,5 +7,6 @@ mod diff;
 mod frame;
 mod get;
 mod info;
+mod overwrite;
 mod support;
 mod text;

@@ -7,18 +7,26 @@ import shlex
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from support.hadoop import ROOT, Done
+
 TOOL = str(ROOT / "tools/cluster")
 BUILD = Path(os.environ.get("HSEQ_TOOLS_DIR") or ROOT / "target/tools").resolve() / "minicluster"
 TIMEOUT_SECONDS = 900
 
-Done = subprocess.CompletedProcess[bytes]
+Env = Mapping[str, object] | None
+
+
+def environment(changes: Env) -> dict[str, str]:
+    """Our own environment with these changes, where None unsets a variable."""
+    return {
+        name: str(value) for name, value in {**os.environ, **(changes or {})}.items() if value is not None
+    }
 
 
 def run(command: list[str], status: int | None = 0) -> Done:
@@ -39,11 +47,11 @@ def wait_until(condition: Callable[[], object], process: subprocess.Popen[bytes]
 
 
 @contextmanager
-def running(command: list[object], env: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+def running(command: list[object], env: Env) -> Iterator[subprocess.Popen[bytes]]:
     """A process with all three pipes, which is killed if the test fails."""
     pipe = subprocess.PIPE
     words = [str(word) for word in command]
-    with subprocess.Popen(words, env=os.environ | env, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+    with subprocess.Popen(words, env=environment(env), stdin=pipe, stdout=pipe, stderr=pipe) as process:
         try:
             yield process
         finally:

@@ -1,27 +1,25 @@
 """Fixtures that run hseq and real Hadoop. Each asserts the exit status and returns the bytes printed."""
 
-import importlib.util
 import os
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
+from clusters import TIMEOUT_SECONDS, Env, environment
+from clusters import start_cluster as start_cluster
 
 from support.hadoop import HADOOP, ROOT, Done, HadoopServer, expect
 
-TIMEOUT_SECONDS = 900
-
-Env = Mapping[str, object] | None
-
-pytest_plugins = ["clusters"] if importlib.util.find_spec("clusters") else []
-
 
 def spawn(command: list[str], env: Env, input: bytes | None = None, cwd: Path = ROOT) -> Done:
-    """Runs a command with `env` added to our own environment, where None unsets a variable."""
-    merged = {name: str(value) for name, value in {**os.environ, **(env or {})}.items() if value is not None}
     return subprocess.run(
-        command, env=merged, input=input or b"", cwd=cwd, capture_output=True, timeout=TIMEOUT_SECONDS
+        command,
+        env=environment(env),
+        input=input or b"",
+        cwd=cwd,
+        capture_output=True,
+        timeout=TIMEOUT_SECONDS,
     )
 
 

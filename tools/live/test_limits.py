@@ -104,7 +104,14 @@ def test_a_layout_that_nests_too_deep(capped):
     assert b"MAX_DEPTH" in capped(f"cat in --value {'list(' * 20_000}", b"", status=2).stderr
 
 
-@pytest.mark.parametrize("command", ["run word-count in.gz out", "convert in.gz out --from tsv"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run word-count in.gz out",
+        "convert in.gz out --from tsv",
+        "convert in.gz out --from jsonl --key int --value int",
+    ],
+)
 def test_a_line_with_no_end(capped, tmp_path, command):
     (tmp_path / "in.gz").write_bytes(gzip_zeros(5000))
     assert b"a line is over the limit" in capped(command).stderr
@@ -181,6 +188,17 @@ def test_a_value_of_500_mb(hseq, hseq_path, tmp_path):
     hseq("convert", tmp_path / "block.seq", tmp_path / "record.seq", "--layout=record", "--codec=lz4")
     hseq("run", "sort", tmp_path / "record.seq", tmp_path / "out", "--memory=64M")
     assert printed(hseq_path, "cat", "--format=values", tmp_path / "out") == expected(b"<>\n<", b"\0", b">\n")
+
+
+def test_500_mb_of_binary_come_back_from_json_lines(hseq, tmp_path):
+    source = sparse_file(tmp_path / "in.seq", [500 * MIB])
+    with open(source, "r+b") as file:
+        file.seek(-1, os.SEEK_END)
+        file.write(b"\xff")  # Not UTF-8, so the value goes as base64.
+    hseq("convert", source, tmp_path / "there.jsonl")
+    assert (tmp_path / "there.jsonl").stat().st_size > 666 * MIB
+    hseq("convert", tmp_path / "there.jsonl", tmp_path / "back.seq", "--key=int", "--value=bytes")
+    hseq("diff", source, tmp_path / "back.seq")
 
 
 def test_a_file_over_4_gb(hseq, hseq_path, tmp_path):

@@ -1,12 +1,13 @@
 """A cluster that demands Kerberos and encrypts all traffic."""
 
 import base64
-import os
+import re
+import signal
 import subprocess
 import time
 
 import pytest
-from clusters import word_counts, words_text
+from clusters import environment, running, wait_until, word_counts, words_text
 
 # Three blocks, so that the DataNode handshake happens more than once.
 TEXT = words_text(5_000)
@@ -31,7 +32,7 @@ def nobody(cluster, tmp_path):
 
 def kinit(cluster, env, *options):
     command = ["kinit", *options, "-kt", cluster.home / "client.keytab", "client"]
-    subprocess.run(command, env=os.environ | {k: v for k, v in env.items() if v}, check=True)
+    subprocess.run(command, env=environment(env), check=True)
 
 
 def with_ticket(cluster, nobody, tmp_path):
@@ -66,6 +67,42 @@ def test_a_job_runs_as_the_principal(hseq, cluster, nobody, tmp_path, log_in):
 
     denied = hseq("run", "word-count", "hdfs://mini/data/in", "hdfs://mini/data/out", env=env, status=1)
     assert "denied" in one_line(denied).lower()
+
+
+def test_connections_close_before_kerberos_is_torn_down(hseq_path, cluster, nobody, tmp_path):
+    """Its library aborts if a connection closes later. That is rare, so this checks the order itself."""
+    kinit(cluster, nobody)
+    trace = [
+        "strace",
+        "-fqq",
+        "-s500",
+        "--trace=prctl,exit,writev",
+        "-ELD_DEBUG=files",
+        "-o",
+        tmp_path / "log",
+    ]
+    with running([*trace, hseq_path, "text", "hdfs://mini/data/in"], nobody) as reader:
+        assert (reader.communicate()[0], reader.returncode) == (TEXT, 0)
+    before, _ = re.split("calling fini.*krb5", (tmp_path / "log").read_text(), maxsplit=1)
+    threads = set(re.findall(r'^(\d+) +prctl\(PR_SET_NAME, "hseq-hdfs"', before, re.MULTILINE))
+    assert threads and threads <= set(re.findall(r"^(\d+) +exit\(", before, re.MULTILINE))
+
+
+def test_ctrl_c_removes_the_output_and_never_tears_kerberos_down(hseq_path, cluster, nobody, tmp_path):
+    kinit(cluster, nobody)
+    folder = "/tmp/interrupted"
+    cluster.fs("-mkdir", folder)
+    cluster.fs("-chmod", 777, folder)
+    command = [hseq_path, "convert", "--from=tsv", "-", f"hdfs://mini{folder}/out.seq"]
+    with running(command, nobody | {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": tmp_path / "loader"}) as writer:
+        writer.stdin.write(TEXT * 16)
+        writer.stdin.flush()
+        wait_until(lambda: int(cluster.fs("-du", "-s", folder).split()[0]), writer)
+        writer.send_signal(signal.SIGINT)
+        assert (writer.wait(), writer.stderr.read()) == (130, b"")
+    assert cluster.names(folder) == []
+    loader = (tmp_path / f"loader.{writer.pid}").read_text()
+    assert re.search("calling init.*krb5", loader) and "calling fini" not in loader
 
 
 def test_a_token_outlasts_a_failover(hseq, cluster, nobody, tmp_path):

@@ -4,12 +4,13 @@ use std::process::ExitCode;
 
 use super::counted;
 use crate::Result;
+use crate::cli::flags::{existing, parse_class};
 use crate::cli::job_flags::MapArgs;
 use crate::cli::run::{BuiltInArgs, JobName};
 use crate::cli::{Context, note};
 use crate::engine::JobSettings;
 use crate::error::error;
-use crate::fs::{Existing, StagedFile};
+use crate::fs::StagedFile;
 
 /// Sample an input and write its split points
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ pub(super) struct Args {
     job: JobName,
 
     /// The Java class to name for the keys [default: the job's]
-    #[arg(long, value_name = "NAME", value_parser = crate::cli::flags::parse_class)]
+    #[arg(long, value_name = "NAME", value_parser = parse_class)]
     key_class: Option<String>,
 
     /// Replace the partition file if it exists
@@ -44,14 +45,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let (output, inputs) = args.paths.split_last().expect("clap requires two paths");
-    let existing = if args.overwrite {
-        Existing::Overwrite
-    } else {
-        Existing::Refuse
-    };
     let output = StagedFile::create(
         &context.storage.locate(output)?,
-        existing,
+        existing(args.overwrite),
         &context.storage.inputs(inputs)?,
     )?;
     let (mut settings, reducers) = (JobSettings::default(), args.reducers.get());

@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use super::key_order;
+use super::{counted, key_order};
 use crate::Result;
-use crate::cli::flags::TypeArgs;
+use crate::cli::flags::{TypeArgs, existing};
 use crate::cli::{Context, note, output};
-use crate::fs::{Existing, StagedFile};
+use crate::fs::StagedFile;
 use crate::partition::PartitionFile;
 
 /// Sort the points, drop duplicates, and print the number of reducers to set
@@ -36,20 +36,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let repaired = points
         .repaired(&order)
         .map_err(|error| error.in_file(&file))?;
-    let existing = if args.overwrite {
-        Existing::Overwrite
-    } else {
-        Existing::Refuse
-    };
     let location = context.storage.locate(&args.output)?;
-    repaired
-        .write(StagedFile::create(&location, existing, &[file])?)?
-        .commit()?;
+    let staged = StagedFile::create(&location, existing(args.overwrite), &[file])?;
+    repaired.write(staged)?.commit()?;
     let (kept, all) = (repaired.keys.len(), points.keys.len());
     let advice = format!(
         "{}: kept {kept} of {}",
-        super::counted(kept + 1, "reducer"),
-        super::counted(all, "split point")
+        counted(kept + 1, "reducer"),
+        counted(all, "split point")
     );
     match location.is_stdio() {
         true => note!("{advice}"),

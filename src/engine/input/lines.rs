@@ -7,8 +7,8 @@ use wide::u8x32;
 use crate::Result;
 use crate::error::error;
 
-/// The longest line of text.
-const MAX_LINE_BYTES: usize = 256 << 20;
+/// The longest line of text. It holds 500 MiB in base64, and is reached within 1 GB of memory.
+const MAX_LINE_BYTES: usize = 700 << 20;
 
 const FIRST_BUFFER: usize = 8 << 10;
 const FULL_BUFFER: usize = 128 << 10;
@@ -120,7 +120,7 @@ impl<'a> Window<'a> {
         self.filled -= from;
         self.offset += from as u64;
         if self.filled > MAX_LINE_BYTES {
-            return Err(error!(Limit, "a line is over the limit of 256 MiB")
+            return Err(error!(Limit, "a line is over the limit of 700 MiB")
                 .at_byte(self.offset)
                 .with_hint("check that the file is text"));
         }

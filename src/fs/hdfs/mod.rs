@@ -8,7 +8,7 @@ mod namenode;
 mod open_file;
 mod prefetch;
 mod reader;
-pub(super) mod runtime;
+mod runtime;
 mod trash;
 mod writer;
 
