@@ -1,12 +1,13 @@
 //! Deflate in its two wrappers, zlib and gzip.
 //!
-//! The wrappers are handled here because flate2 cannot reset a gzip state without rebuilding it,
-//! nor join the work of several threads into one stream.
+//! The wrappers are handled here so that the work of several threads can be joined into one stream.
 
 use std::io::BufRead;
 
-use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
+use adler32furious::Adler32;
+use flate2::{Decompress, FlushDecompress, Status};
 use sirocco::Format;
+use sirocco::deflate::{Encoder, Flush, Level};
 use sirocco::inflate::Decoder;
 
 use super::coder::{Envelope, read_array};
@@ -14,10 +15,6 @@ use super::stream::{Progress, Stream};
 use super::{Buffer, Compressor};
 use crate::Result;
 use crate::error::error;
-
-/// Shorter input is stored as it is. It seldom shrinks, and a reset of the deflate state clears
-/// 128 KiB of tables.
-const MIN_DEFLATED_BYTES: usize = 48;
 
 /// A last block that holds nothing.
 const EMPTY_LAST_BLOCK: [u8; 2] = [3, 0];
@@ -40,21 +37,21 @@ impl Wrapper {
 /// The check on the plain data that ends a stream.
 #[derive(Clone)]
 enum Trailer {
-    Zlib(adler2::Adler32),
+    Zlib(Adler32),
     Gzip(crc32fast::Hasher, u32),
 }
 
 impl Trailer {
     fn new(wrapper: Wrapper) -> Self {
         match wrapper {
-            Wrapper::Zlib => Self::Zlib(adler2::Adler32::new()),
+            Wrapper::Zlib => Self::Zlib(Adler32::new()),
             Wrapper::Gzip => Self::Gzip(crc32fast::Hasher::new(), 0),
         }
     }
 
     fn add(&mut self, plain: &[u8]) {
         match self {
-            Self::Zlib(adler) => adler.write_slice(plain),
+            Self::Zlib(adler) => adler.update(plain),
             Self::Gzip(crc, size) => {
                 crc.update(plain);
                 *size = size.wrapping_add(plain.len() as u32);
@@ -93,8 +90,8 @@ impl Envelope for Wrapping {
 
 pub(super) struct Deflater {
     wrapper: Wrapper,
-    /// Made when first needed: a file of tiny values never needs it.
-    state: Option<Compress>,
+    /// Made when first needed, which is never for an [`Envelope`].
+    state: Option<Box<Encoder>>,
 }
 
 impl Deflater {
@@ -105,22 +102,16 @@ impl Deflater {
         }
     }
 
-    fn deflate(&mut self, input: &[u8], flush: FlushCompress, out: &mut Buffer) -> Result<()> {
+    fn deflate(&mut self, input: &[u8], flush: Flush, out: &mut Buffer) -> Result<()> {
         let state = self
             .state
-            .get_or_insert_with(|| Compress::new(Compression::default(), false));
+            .get_or_insert_with(|| Box::new(Encoder::new(Format::Deflate, Level::DEFAULT)));
         state.reset();
         loop {
-            let rest = &input[state.total_in() as usize..];
-            let spare = out.spare(rest.len() / 8 + 1024)?;
-            let before = state.total_out();
-            let status = state
-                .compress(rest, spare, flush)
-                .map_err(std::io::Error::other)?;
-            let written = (state.total_out() - before) as usize;
-            let flushed = written < spare.len() && state.total_in() == input.len() as u64;
+            let progress = state.compress(input, out.spare(input.len() / 8 + 1024)?, flush);
+            let (written, has_more) = (progress.output.len(), progress.full);
             out.advance(written);
-            if status == Status::StreamEnd || (flush == FlushCompress::Sync && flushed) {
+            if !has_more {
                 return Ok(());
             }
         }
@@ -130,14 +121,7 @@ impl Deflater {
 impl Compressor for Deflater {
     fn compress(&mut self, input: &[u8], out: &mut Buffer) -> Result<()> {
         out.push(self.wrapper.header())?;
-        match input.len() {
-            0 => out.push(&EMPTY_LAST_BLOCK)?,
-            length @ 1..MIN_DEFLATED_BYTES => {
-                out.push(&[1, length as u8, 0, !(length as u8), !0])?;
-                out.push(input)?;
-            }
-            _ => self.deflate(input, FlushCompress::Finish, out)?,
-        }
+        self.deflate(input, Flush::Finish, out)?;
         let mut trailer = Trailer::new(self.wrapper);
         trailer.add(input);
         trailer.with_bytes(|check| out.push(check))
@@ -145,9 +129,7 @@ impl Compressor for Deflater {
 
     /// Parts end on a byte boundary and so join into one stream, which every reader takes whole.
     fn compress_part(&mut self, input: &[u8], out: &mut Buffer) -> Result<()> {
-        // Room for the worst case, so that the flush is done in one call and is not repeated.
-        out.spare(input.len() + input.len() / 8 + 1024)?;
-        self.deflate(input, FlushCompress::Sync, out)
+        self.deflate(input, Flush::Sync, out)
     }
 
     fn envelope(&self) -> Option<Box<dyn Envelope>> {

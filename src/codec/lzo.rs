@@ -39,8 +39,7 @@ impl Chunks for Lzo {
                 at += 1 + ((at - literals) >> 5);
                 continue;
             }
-            let pairs = plain[at + 4..].iter().zip(&plain[earlier + 4..]);
-            let length = 4 + pairs.take_while(|(a, b)| a == b).count();
+            let length = 4 + common_length(&plain[at + 4..], &plain[earlier + 4..]);
             code.literals(&plain[literals..at]);
             code.copy(at - earlier, length);
             at += length;
@@ -60,6 +59,20 @@ impl Chunks for Lzo {
             Err(error) => Err(error!(Damaged, "LZO data is damaged: {error}")),
         }
     }
+}
+
+/// How many bytes `later` and the longer `earlier` start with alike, compared a word at a time.
+#[inline]
+fn common_length(later: &[u8], earlier: &[u8]) -> usize {
+    let mut length = 0;
+    for (a, b) in later.as_chunks().0.iter().zip(earlier.as_chunks().0) {
+        match u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b) {
+            0 => length += 8,
+            differing => return length + differing.trailing_zeros() as usize / 8,
+        }
+    }
+    let pairs = later[length..].iter().zip(&earlier[length..]);
+    length + pairs.take_while(|(a, b)| a == b).count()
 }
 
 /// Writes LZO1X's instructions.

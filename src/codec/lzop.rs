@@ -5,6 +5,8 @@
 
 use std::io::BufRead;
 
+use adler32furious::adler32;
+
 use super::blocks::{Chunks, decompress_chunk};
 use super::coder::{Envelope, read_array, read_length, too_large, with_bytes};
 use super::lzo::Lzo;
@@ -51,7 +53,7 @@ impl Compressor for LzopCompressor {
             self.chunk.clear();
             self.lzo.compress(plain, &mut self.chunk)?;
             let stored = std::cmp::min_by_key(plain, &self.chunk, |bytes| bytes.len());
-            let check = adler2::adler32_slice(plain);
+            let check = adler32(plain);
             let fields = [plain.len() as u32, stored.len() as u32, check];
             out.push(fields.map(u32::to_be_bytes).as_flattened())?;
             out.push(stored)?;
@@ -65,7 +67,7 @@ impl Compressor for LzopCompressor {
 }
 
 fn with_header<T>(take: impl FnOnce([&[u8]; 3]) -> T) -> T {
-    take([&MAGIC, FIELDS, &adler2::adler32_slice(FIELDS).to_be_bytes()])
+    take([&MAGIC, FIELDS, &adler32(FIELDS).to_be_bytes()])
 }
 
 struct Container;
@@ -155,9 +157,7 @@ impl Checksums {
     }
 
     fn check(&self, bytes: &[u8]) -> Result<()> {
-        let holds = self
-            .adler
-            .is_none_or(|sum| sum == adler2::adler32_slice(bytes))
+        let holds = self.adler.is_none_or(|sum| sum == adler32(bytes))
             && self.crc.is_none_or(|sum| sum == crc32fast::hash(bytes));
         match holds {
             true => Ok(()),

@@ -21,6 +21,7 @@ mod bzip2;
 mod coder;
 mod deflate;
 mod file;
+mod in_memory;
 mod lz4;
 mod lzo;
 mod lzop;
@@ -38,6 +39,7 @@ pub(crate) use buffer::is_growing;
 pub(crate) use coder::{Compressor, Decompressor, check_expansion, expansion_limit};
 pub use coder::{MAX_EXPANDED_BYTES, MAX_EXPANSION_RATIO};
 pub use file::CompressWriter;
+pub use in_memory::InMemory;
 
 use self::blocks::{BlockCompressor, BlockDecompressor};
 use self::stream::Streams;

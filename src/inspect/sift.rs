@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Mutex;
 
 use crate::parallel::lock;
-use crate::seqfile::{Batch, LostRange, Record, ScanOptions, SeqFile, Writer, scan};
+use crate::seqfile::{Batch, Header, LostRange, Record, ScanOptions, SeqFile, Writer, scan};
 use crate::writable::Schema;
 use crate::{Error, Result};
 
@@ -33,6 +33,21 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// For a file of sound records alone.
+    pub(super) fn of_sound(records: u64, header: &Header, (key, value): &(Schema, Schema)) -> Self {
+        let mut unchecked: Vec<_> = [(key, &header.key_class), (value, &header.value_class)]
+            .into_iter()
+            .filter(|(schema, _)| **schema == Schema::Raw)
+            .map(|(_, class)| class.clone())
+            .collect();
+        unchecked.dedup();
+        Self {
+            records: Some(records),
+            unchecked,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn add_fault(&mut self, fault: impl ToString) {
         self.fault_count += 1;
         if self.faults.len() < MAX_NAMED_FAULTS {
@@ -53,6 +68,16 @@ pub fn recover<W: Write + Send>(
     sift(file, schemas, options, keep, write)
 }
 
+/// Fails unless the record fits its layouts.
+#[inline]
+pub(super) fn check((key, value): &(Schema, Schema), record: Record<'_>) -> Result<()> {
+    key.check(record.key)
+        .map_err(|error| error.context("key"))?;
+    value
+        .check(record.value)
+        .map_err(|error| error.context("value"))
+}
+
 /// A stretch of records, as one thread checked them.
 #[derive(Default)]
 struct Stretch {
@@ -66,23 +91,12 @@ struct Stretch {
 /// Reads past damage. `keep` may put each sound record into a batch, which `write` gets in order.
 pub(super) fn sift(
     file: &SeqFile,
-    (key, value): &(Schema, Schema),
+    schemas: &(Schema, Schema),
     options: ScanOptions<'_>,
     keep: impl Fn(Record<'_>, &mut Batch) -> Result<()> + Sync,
     write: impl FnMut(&Batch) -> Result<()> + Send,
 ) -> Result<Findings> {
-    let header = file.header();
-    let mut unchecked: Vec<_> = [(key, &header.key_class), (value, &header.value_class)]
-        .into_iter()
-        .filter(|(schema, _)| **schema == Schema::Raw)
-        .map(|(_, class)| class.clone())
-        .collect();
-    unchecked.dedup();
-    let findings = Mutex::new(Findings {
-        records: Some(0),
-        unchecked,
-        ..Findings::default()
-    });
+    let findings = Mutex::new(Findings::of_sound(0, file.header(), schemas));
     let lose = |_, lost: LostRange| {
         let mut findings = lock(&findings);
         findings.lost_bytes += lost.range.end - lost.range.start;
@@ -93,15 +107,8 @@ pub(super) fn sift(
         keys_only: false,
         ..options
     };
-    let check = |record: Record<'_>| {
-        key.check(record.key)
-            .map_err(|error| error.context("key"))?;
-        value
-            .check(record.value)
-            .map_err(|error| error.context("value"))
-    };
     let render = |_, record: Record<'_>, stretch: &mut Stretch| {
-        let Err(error) = check(record) else {
+        let Err(error) = check(schemas, record) else {
             stretch.sound += 1;
             return keep(record, &mut stretch.kept);
         };

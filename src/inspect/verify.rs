@@ -3,10 +3,11 @@
 use std::io;
 
 use super::Schemas;
-use super::sift::{Findings, sift};
+use super::sift::{Findings, check, sift};
 use super::source::{Source, read_text, threads_for};
 use crate::fs::InputFile;
-use crate::seqfile::{ScanOptions, SeqFile};
+use crate::seqfile::{Record, ScanOptions, SeqFile, scan};
+use crate::writable::Schema;
 use crate::{Error, Result, parallel};
 
 /// A file from this size up gets all the cores; smaller ones get one each.
@@ -41,8 +42,54 @@ pub fn verify(
 }
 
 /// Fails only if `schemas` does: whatever is wrong with the file is a finding.
-fn verify_one(file: &InputFile, schemas: &Schemas, options: ScanOptions<'_>) -> Result<Findings> {
-    // Apart from the rest, so that a stale `.crc` is told from a damaged file.
+fn verify_one(
+    file: &InputFile,
+    schemas: &Schemas,
+    mut options: ScanOptions<'_>,
+) -> Result<Findings> {
+    // One pass settles a sound file. A stream could not be read again.
+    if file.len().is_some()
+        && let Ok(records) = SeqFile::open(file)
+    {
+        let schemas = schemas(records.header())?;
+        if let Ok(count) = count_if_sound(&records, &schemas, options) {
+            return Ok(Findings::of_sound(count, records.header(), &schemas));
+        }
+        options.progress = None;
+    }
+    find_faults(file, schemas, options)
+}
+
+/// Checks the `.crc` on the way, and stops at the first fault.
+fn count_if_sound(
+    file: &SeqFile,
+    schemas: &(Schema, Schema),
+    options: ScanOptions<'_>,
+) -> Result<u64> {
+    let options = ScanOptions {
+        check_syncs: true,
+        keys_only: false,
+        skip_damaged: None,
+        ..options
+    };
+    let render = |_, record: Record<'_>, count: &mut u64| {
+        *count += 1;
+        check(schemas, record)
+    };
+    scan(
+        std::slice::from_ref(file),
+        options,
+        0,
+        render,
+        |total, count| {
+            *total += std::mem::take(count);
+            Ok(())
+        },
+    )
+}
+
+fn find_faults(file: &InputFile, schemas: &Schemas, options: ScanOptions<'_>) -> Result<Findings> {
+    // The `.crc` is read apart from the rest, so that a stale one is told from a damaged file.
     let unchecked = file.ignoring_crc();
     let read = match Source::open(&unchecked) {
         Ok(Source::Records(records)) => {

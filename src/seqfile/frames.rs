@@ -25,7 +25,8 @@ pub(super) struct Frames {
     /// The split ends at the first sync entry at or after this offset.
     pub end: u64,
     /// From this offset on, a frame that runs over a sync entry is damage. Another reader would
-    /// start there, so to let it pass would repeat or lose records.
+    /// start there, so to let it pass would repeat or lose records. It moves on over bytes that are
+    /// found to hold no sync entry.
     pub guarded_from: u64,
     pub sync: Option<SyncEntry>,
     /// Whether a sync entry was the last thing read.
@@ -172,6 +173,11 @@ impl Frames {
                 ));
             }
             from = if has_more { to } else { count };
+        }
+        // One search serves all the frames that are buffered.
+        let to = self.input.rest().len().saturating_sub(SYNC_BYTES - 1);
+        if count < to {
+            self.guarded_from = self.input.offset() + self.search(count, to).unwrap_or(to) as u64;
         }
         Ok(())
     }

@@ -67,31 +67,20 @@ impl Reader {
 
     /// Reads a whole file.
     pub fn from_file(file: &InputFile) -> Result<Self> {
-        let mut parts = Parts::default();
-        parts.input.restart(Some(file.open(0..u64::MAX)?), 0);
-        parts.input.file_len = file.len();
-        let header = Header::read(&mut parts.input).map_err(|error| error.in_file(file))?;
-        Ok(Self::start(
-            parts,
-            header.into(),
-            Some(file),
-            State::Reading,
-            u64::MAX,
-        ))
+        Self::whole(file.open(0..u64::MAX)?, Some(file)).map_err(|error| error.in_file(file))
     }
 
     /// Reads a whole file from a stream, which needs no buffer of its own.
     pub fn new(source: impl Read + Send + 'static) -> Result<Self> {
+        Self::whole(Box::new(source), None)
+    }
+
+    fn whole(source: Box<dyn Read + Send>, file: Option<&InputFile>) -> Result<Self> {
         let mut parts = Parts::default();
-        parts.input.restart(Some(Box::new(source)), 0);
-        let header = Header::read(&mut parts.input)?;
-        Ok(Self::start(
-            parts,
-            header.into(),
-            None,
-            State::Reading,
-            u64::MAX,
-        ))
+        parts.input.restart(Some(source), 0);
+        parts.input.file_len = file.and_then(InputFile::len);
+        let header = Header::read(&mut parts.input)?.into();
+        Ok(Self::start(parts, header, file, State::Reading, u64::MAX))
     }
 
     pub(super) fn start(
@@ -155,6 +144,11 @@ impl Reader {
     pub fn skip_damaged(&mut self, report: impl FnMut(LostRange) + Send + 'static) {
         let salvage = Salvage::new(&self.header, self.file.clone(), Box::new(report));
         self.salvage = Some(Box::new(salvage));
+        self.check_syncs();
+    }
+
+    /// Refuses any record that runs over a sync entry, not only those past the end of the split.
+    pub(super) fn check_syncs(&mut self) {
         self.frames.guarded_from = 0;
         self.window_end = 0;
     }
@@ -280,7 +274,8 @@ impl Reader {
             Layout::Record(_) => self.wanted != Wanted::All,
             Layout::Block(_) => false,
         };
-        if lends_stored_bytes {
+        // A salvage looks into each record.
+        if lends_stored_bytes && self.salvage.is_none() {
             let input = &self.frames.input;
             let unguarded = self.frames.guarded_from.saturating_sub(input.base);
             self.window_end = unguarded.min(input.buffer.len() as u64) as usize;

@@ -28,6 +28,9 @@ pub struct ScanOptions<'a> {
     pub threads: usize,
     /// Leaves values empty, as [`Reader::keys_only`] does.
     pub keys_only: bool,
+    /// Refuses any record that runs over a sync marker, which takes a search of every byte.
+    /// Skipping damage implies it.
+    pub check_syncs: bool,
     /// Stops a scan after this many records, and reads nothing beyond them.
     pub limit: Option<u64>,
     /// Carries on past damage, and is told of each loss, in order, with the index of its file.
@@ -41,6 +44,7 @@ impl Default for ScanOptions<'_> {
         Self {
             threads: available_threads(),
             keys_only: false,
+            check_syncs: false,
             limit: None,
             skip_damaged: None,
             progress: None,
@@ -225,6 +229,9 @@ impl<'a> Source<'a> {
         let mut reader = self.files[file].split_reusing(piece.range.clone(), self.spent.take())?;
         if self.options.keys_only {
             reader.keys_only();
+        }
+        if self.options.check_syncs {
+            reader.check_syncs();
         }
         if self.options.skip_damaged.is_some() {
             let lose = self.lose.clone();

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use hseq::codec::{Codec, CompressWriter};
+use hseq::codec::{Codec, CompressWriter, InMemory};
 use hseq::{Error, ErrorKind};
 
 fn fixture(stem: &str, extension: &str) -> Vec<u8> {
@@ -138,6 +138,62 @@ fn lzo_codes_every_run_length_and_distance() {
             plain
         );
     }
+}
+
+/// Elements of every form, among them those that no compressor writes.
+fn snappy_elements(random: &mut fastrand::Rng) -> (usize, Vec<u8>) {
+    let (mut size, mut stored) = (0, Vec::new());
+    for _ in 0..random.usize(1..400) {
+        let reach = size.min(1 << random.u32(0..12));
+        let distance = random.usize(1..=reach.max(1));
+        let (length, tag, number, bytes) = match random.u8(0..if size == 0 { 2 } else { 8 }) {
+            0 => {
+                let (length, bytes) = (random.usize(1..=256), random.usize(1..=4));
+                (length, (59 + bytes) << 2, length - 1, bytes)
+            }
+            kind => match (kind, random.usize(0..64)) {
+                (1..=3, n) => (n % 60 + 1, (n % 60) << 2, 0, 0),
+                (4, n) => {
+                    let near = distance.min(2047);
+                    (n % 8 + 4, near >> 8 << 5 | (n % 8) << 2 | 1, near, 1)
+                }
+                (5, n) => (n + 1, n << 2 | 3, distance, 4),
+                (_, n) => (n + 1, n << 2 | 2, distance, 2),
+            },
+        };
+        stored.push(tag as u8);
+        stored.extend(&number.to_le_bytes()[..bytes]);
+        if tag & 3 == 0 {
+            stored.extend((0..length).map(|_| random.u8(..)));
+        }
+        size += length;
+    }
+    (size, stored)
+}
+
+#[test]
+fn snappy_reads_and_refuses_what_another_authors_decoder_does() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut ours = InMemory::new(Codec::Snappy).unwrap();
+    let mut refused = 0;
+    for round in 0..3000 {
+        let (size, elements) = snappy_elements(&mut random);
+        let varint = [size | 0x80, size >> 7 | 0x80, size >> 14].map(|bits| bits as u8);
+        let mut chunk = [&varint[..], &elements].concat();
+        let at = random.usize(varint.len()..chunk.len());
+        match round % 3 {
+            0 => {}
+            1 => chunk[at] ^= 1 << random.u32(0..8),
+            _ => chunk.truncate(at),
+        }
+        let theirs = snap::raw::Decoder::new().decompress_vec(&chunk).ok();
+        assert!(theirs.is_some() || round % 3 > 0, "round {round}");
+        refused += usize::from(theirs.is_none());
+        let sizes = [size, chunk.len()].map(|size| (size as u32).to_be_bytes());
+        let read = ours.decompress(&[sizes.as_flattened(), &chunk].concat());
+        assert!(read.ok() == theirs.as_deref(), "round {round}");
+    }
+    assert!((1001..2000).contains(&refused), "{refused}");
 }
 
 #[test]

@@ -190,6 +190,7 @@ impl Side {
             // The other side is read at the same time.
             threads: share.threads.div_ceil(2),
             keys_only: false,
+            check_syncs: false,
             limit: None,
             skip_damaged: None,
             progress: share.progress.as_deref(),

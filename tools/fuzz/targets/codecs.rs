@@ -32,6 +32,10 @@ fn check(input: &[u8]) {
     let [choice, data @ ..] = input else { return };
     let codec = Codec::ALL[usize::from(*choice) % Codec::ALL.len()];
     if *choice < 0xc0 {
+        if codec == Codec::Snappy {
+            // From where a file's first chunk would start, so that the seeds serve.
+            check_snappy_chunk(data.get(8..).unwrap_or_default());
+        }
         // How the bytes arrive makes no difference.
         let (front, back) = data.split_at(data.len() / 2);
         let (whole, halves) = (
@@ -46,4 +50,17 @@ fn check(input: &[u8]) {
         decompress(codec, &writer.finish().unwrap()[..]).unwrap() == data,
         "{codec}"
     );
+}
+
+/// hseq's decoder gives what snap's does, or both refuse.
+fn check_snappy_chunk(chunk: &[u8]) {
+    let Ok(size @ 1..=0x10_0000) = snap::raw::decompress_len(chunk) else {
+        return;
+    };
+    let sizes = [size, chunk.len()].map(|size| (size as u32).to_be_bytes());
+    let ours = decompress(Codec::Snappy, sizes.as_flattened().chain(chunk));
+    // Hadoop's framing has a bound of its own on how far a chunk may grow.
+    if chunk.len() / 2 <= size + 32 {
+        assert!(ours.ok() == snap::raw::Decoder::new().decompress_vec(chunk).ok());
+    }
 }
