@@ -24,7 +24,7 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
     let hash = match &input.hash {
         Some(function) => quote_spanned!(function.span()=> #function(self)),
         None => grouping.iter().fold(quote!(0), |hash, field| {
-            let (owner, member) = (owner(field, lifetime), &field.member);
+            let (owner, member) = (field.method_prefix("Key", lifetime), &field.member);
             quote!(::hseq::writable::derived::mix_hash(#hash, #owner hash_code(&self.#member)))
         }),
     };
@@ -53,17 +53,8 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
     }
 }
 
-/// What comes before a method's name: the field's type as a `Key`, or its layout.
-fn owner(field: &Field<'_>, lifetime: &Lifetime) -> TokenStream {
-    let ty = field.ty;
-    match field.layout() {
-        Some(layout) => quote!(#layout.),
-        None => quote_spanned!(ty.span()=> <#ty as ::hseq::writable::Key<#lifetime>>::),
-    }
-}
-
 fn write_sort_bytes(field: &Field<'_>, lifetime: &Lifetime) -> TokenStream {
-    let (owner, member) = (owner(field, lifetime), &field.member);
+    let (owner, member) = (field.method_prefix("Key", lifetime), &field.member);
     let write = quote!(#owner write_sort_bytes(&self.#member, out));
     match field.desc {
         true => quote!(::hseq::writable::derived::write_descending(out, |out| #write)),

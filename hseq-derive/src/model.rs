@@ -1,9 +1,10 @@
 //! A struct and its attributes, checked for misuse.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
+use syn::spanned::Spanned;
 use syn::{
     Attribute, Data, DeriveInput, Error, GenericParam, Ident, Lifetime, LitStr, Member, Path,
     Result, Type,
@@ -25,7 +26,7 @@ pub struct Field<'a> {
     /// The name in a schema and in messages.
     pub name: String,
     pub ty: &'a Type,
-    pub layout: Option<LitStr>,
+    layout: Option<LitStr>,
     pub group: bool,
     pub desc: bool,
 }
@@ -98,7 +99,7 @@ impl<'a> Struct<'a> {
         match self
             .fields
             .iter()
-            .find(|field| names(field.ty.to_token_stream(), self.name))
+            .find(|field| mentions(field.ty.to_token_stream(), self.name))
         {
             Some(field) => Err(Error::new_spanned(
                 field.ty,
@@ -136,13 +137,17 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// An expression for this field's run-time layout, if it has one. It is parsed once.
-    pub fn layout(&self) -> Option<TokenStream> {
-        let text = self.layout.as_ref()?;
-        Some(quote!(({
-            static LAYOUT: ::hseq::writable::derived::Layout = ::hseq::writable::derived::Layout::new(#text);
-            &LAYOUT
-        })))
+    /// What comes before a method's name: the field's layout, which is parsed once, or its type as
+    /// the trait `owner`. That has the type's span, so that the compiler points at a type that lacks it.
+    pub fn method_prefix(&self, owner: &str, lifetime: &Lifetime) -> TokenStream {
+        let (ty, owner) = (self.ty, Ident::new(owner, self.ty.span()));
+        match &self.layout {
+            Some(text) => quote!(({
+                static LAYOUT: ::hseq::writable::derived::Layout = ::hseq::writable::derived::Layout::new(#text);
+                &LAYOUT
+            }).),
+            None => quote_spanned!(ty.span()=> <#ty as ::hseq::writable::#owner<#lifetime>>::),
+        }
     }
 }
 
@@ -181,14 +186,14 @@ fn java_class(name: LitStr) -> Result<LitStr> {
 }
 
 /// Whether a type mentions the struct itself. `other::Name` is some other type.
-fn names(tokens: TokenStream, name: &Ident) -> bool {
+fn mentions(tokens: TokenStream, name: &Ident) -> bool {
     let mut in_path = false;
     tokens.into_iter().any(|token| {
         let follows_colon = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == ':');
         let is_qualified = std::mem::replace(&mut in_path, follows_colon);
         match token {
             TokenTree::Ident(ident) => !is_qualified && (ident == *name || ident == "Self"),
-            TokenTree::Group(group) => names(group.stream(), name),
+            TokenTree::Group(group) => mentions(group.stream(), name),
             _ => false,
         }
     })

@@ -1,8 +1,7 @@
 //! `#[derive(Writable)]`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::quote;
 use syn::{Lifetime, LitStr};
 
 use crate::model::{Field, Struct};
@@ -18,7 +17,10 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
 
     let members = fields.iter().map(|field| &field.member);
     let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
-    let owners: Vec<_> = fields.iter().map(|field| owner(field, lifetime)).collect();
+    let owners: Vec<_> = fields
+        .iter()
+        .map(|field| field.method_prefix("Writable", lifetime))
+        .collect();
     let values: Vec<_> = members
         .clone()
         .map(|member| quote!(&self.#member))
@@ -69,20 +71,10 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
     }
 }
 
-/// What comes before a method's name: the field's type as a `Writable`, or its layout. It carries
-/// the type's span, so that a type with no wire form is what the compiler points at.
-fn owner(field: &Field<'_>, lifetime: &Lifetime) -> TokenStream {
-    let ty = field.ty;
-    match field.layout() {
-        Some(layout) => quote!(#layout.),
-        None => quote_spanned!(ty.span()=> <#ty as ::hseq::writable::Writable<#lifetime>>::),
-    }
-}
-
 fn schema(input: &Struct<'_>) -> TokenStream {
     let fields = input.fields.iter().map(|field| {
         let Field { name, group, .. } = field;
-        let owner = owner(field, &input.lifetime);
+        let owner = field.method_prefix("Writable", &input.lifetime);
         let mut schema = quote!(#owner schema()?);
         if field.desc {
             schema = quote!(::hseq::writable::Schema::Descending(#schema.into()));

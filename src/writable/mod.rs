@@ -74,9 +74,10 @@ pub use containers::{Counted, Nullable};
 pub use hseq_derive::{Key, Writable};
 pub use java_str::{JavaStr, JavaString};
 pub use numbers::{Integer, VInt, VLong};
+pub(crate) use schema::canonical_class;
 pub use schema::{
     Compression, Condition, Count, Field, IntType, MAX_DEPTH, MAX_INFLATED_BYTES, Presence, Schema,
-    Variant, canonical_class,
+    Variant,
 };
 pub use strings::{Bytes, Raw, Text};
 pub use traits::{Key, Writable};

@@ -144,7 +144,11 @@ fn damaged_values_are_refused_or_kept_exactly() {
     });
     let layouts = [
         ("a:svarlong,b:uvarint,c:list(rest,char)", "ffff03 8001 0061"),
-("v:byte,n:vint,f:bool,a:if(v&2=2,counted(n,list(if(f=1,optional(byte))))),b:counted(n,bytes)", "03 02 01 0107 00 6162"),
+        (
+            "v:byte,n:vint,f:bool,a:if(v&2=2,counted(n,list(if(f=1,optional(byte))))),\
+             b:counted(n,bytes)",
+            "03 02 01 0107 00 6162",
+        ),
         (
             "a:date,b:time,c:enum(vint,X,Y)",
             "0000000000000000 0000000000000000 01",
@@ -196,6 +200,11 @@ fn damaged_values_are_refused_or_kept_exactly() {
                 result.is_ok() && back == wire,
                 "{schema}: {wire:02x?}: {json}: {result:?}"
             );
+            // A derived struct's `Value` field relies on this.
+            if let Ok(value) = schema.decode(&wire) {
+                let encoded = schema.encode(&value, &mut Vec::new());
+                assert!(encoded.is_ok(), "{schema}: {wire:02x?}: {encoded:?}");
+            }
             kept += 1;
         }
     }

@@ -15,10 +15,12 @@ fn a_layout_prints_as_it_is_written() {
         "int:text,desc:int,group:long:desc",
         "only:(inner:(a:char,名$:md5))",
         "`a b`:bytes(4),```:`:string(ushort),c:rest",
-        "a:list(int),b:list(vint,long),c:list(3,double),d:list(rest,rest)",
-        "a:map(int,text),b:map(vint,int,text),c:map(int,rest,null)",
+        "a:list(int),b:list(vint,long),c:list(3,double),d:list(rest,text)",
+        "a:map(int,text),b:map(vint,int,text),c:map(rest,int,null)",
+        "v:byte,old:if(v=1,rest),new:if(v=2,int)",
         "a:optional(date),b:nullable(time),c:negnull(gzip(string(rest))),d:zlib(raw)",
         "v:version(-2),e:enum(text,A,B),u:union(short,-1=none:null,2=pair:(a:int,b:int))",
+        "list(5000000000,int)",
         "generic(0=int,1=other:(a:utf8))",
         "a:array(text),b:array2d(float),c:primitives,d:enumset,e:object",
         "mapwritable(class(com.example.A$B,(x:svarlong)))",
@@ -86,6 +88,11 @@ fn a_wrong_layout_says_what_is_wrong() {
         ("a:int b:int", "expected a comma at character 7"),
         ("a:int,", "expected a type"),
         ("a:int:descending", "expected `desc` or `group`"),
+        ("a:int:desc:group:desc", "once each"),
+        ("enum(bytes(1),A,BC)", "BC cannot be written as bytes(1)"),
+        ("enum(utf,`😀`)", "cannot be written as utf"),
+        ("a:(b:int,c:optional(raw)),d:int", "field a takes the rest"),
+        ("list(bytes(rest))", "an item of list(rest) takes the rest"),
         ("a:int,a:long", "field a is given twice"),
         ("a:int,b:int:group", "grouping fields must come first"),
         ("list(int", "expected `)`"),
@@ -136,6 +143,16 @@ fn bytes_that_do_not_fit_name_their_field() {
             "a:list(byte,(b:bool))",
             "02 01 07",
             "field a: item 2: field b: byte 07 is not a boolean",
+        ),
+        (
+            "a:byte,b:if(a=1,byte)",
+            "01 02 03",
+            "1 byte left over after field b",
+        ),
+        (
+            "timestamp",
+            "7fffffffffffffff 3b9ac9ff",
+            "the instant is too far off for a timestamp",
         ),
         ("a:bytes", "ffffffff", "field a: negative length -1"),
         (
@@ -290,7 +307,18 @@ fn a_group_starts_with_its_other_fields_at_their_lowest() {
         ("bytes(2):desc", "ab", "ff ff"),
         ("optional(int)", "5", "null"),
         ("enum(text,B,A):desc", "B", "A"),
-        ("(x:bool,y:ubyte:desc)", "true,5", "false\t255"),
+        ("list(2,optional(byte)):desc", "[1,2]", "[127, 127]"),
+        (
+            "union(byte,a:bool,b:list(bool)):desc",
+            r#"{"a":true}"#,
+            "[true]",
+        ),
+        (
+            "(n:ubyte,a:if(n=0,byte),b:counted(n,text))",
+            r#"{"n":1,"b":"x"}"#,
+            "0\t-128\t",
+        ),
+        ("(x:bool,y:ubyte:desc)", "true\t5", "false\t255"),
         (
             "timestamp:desc",
             "2020-01-01",
@@ -298,12 +326,26 @@ fn a_group_starts_with_its_other_fields_at_their_lowest() {
         ),
     ] {
         let schema = schema(&format!("name:text:group,other:{other}"));
-        let key = output(|out| schema.parse_text(&format!("ann,{typed}"), out));
+        let key = output(|out| schema.parse_text(&format!("ann\t{typed}"), out));
         let start = output(|out| schema.write_group_start(&key, out));
         assert_eq!(
             text(|out| schema.print(&start, out)),
             format!("ann\t{lowest}")
         );
+    }
+}
+
+#[test]
+fn a_group_start_that_no_bytes_back_is_refused() {
+    for other in [
+        "optional(bytes(2000000000))",
+        "optional(list(60000,list(60000,long)))",
+        "(n:int,a:counted(n,bytes))",
+    ] {
+        let schema = schema(&format!("name:null:group,other:{other}:desc"));
+        let key = schema.split_front(&mut &[0; 4][..]).unwrap();
+        let error = schema.write_group_start(key, &mut Vec::new()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit, "{other}: {error}");
     }
 }
 

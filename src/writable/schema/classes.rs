@@ -65,7 +65,7 @@ static ALIKE: [(&str, Schema); 7] = [
 ];
 
 /// The class that an alias in an old header stands for; any other name as it is.
-pub fn canonical_class(name: &str) -> &str {
+pub(crate) fn canonical_class(name: &str) -> &str {
     match name {
         "null" => hadoop_io!("NullWritable"),
         "long" => hadoop_io!("LongWritable"),
@@ -77,14 +77,12 @@ pub fn canonical_class(name: &str) -> &str {
 
 impl Schema {
     /// Fails if `class` is known to have another layout, so that no reader of it could read these.
-    pub(crate) fn check_fits_class(&self, class: &str) -> crate::Result<()> {
+    pub(crate) fn check_fits_class(&self, class: &str) -> Result<()> {
         match Self::for_class(class) {
-            Some(theirs) if theirs.plain() != self.plain() && *self != Self::Raw => {
-                Err(crate::error::error!(
-                    Usage,
-                    "{class} is laid out as `{theirs}`, and cannot be named for values of `{self}`"
-                ))
-            }
+            Some(theirs) if theirs.plain() != self.plain() && *self != Self::Raw => Err(error!(
+                Usage,
+                "{class} is laid out as `{theirs}`, and cannot be named for values of `{self}`"
+            )),
             _ => Ok(()),
         }
     }

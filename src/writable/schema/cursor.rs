@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Condition, Count, Field, IntType, MAX_DEPTH, Presence, Schema, Variant, links};
+use super::{Count, Field, IntType, MAX_DEPTH, Presence, Schema, Variant};
 use crate::error::error;
 use crate::writable::derived::in_field;
 use crate::writable::numbers::JavaBits;
@@ -278,8 +278,7 @@ impl<'a> Cursor<'a> {
             Version(version) => self.version(*version).map(drop),
             Enum(form, names) => self.constant(form, names).map(drop),
             Struct(fields) => self.fields(fields, |cursor, _, field| cursor.skip(&field.schema)),
-            Linked(fields) => self.skip_linked(fields).map(drop),
-            When(Condition { field, .. }, _) | CountedBy(field, _) => Err(links::dangling(field)),
+            Linked(_) | When(..) | CountedBy(..) => self.skip_linked(schema).map(drop),
             List(count, item) => self.skip_items(*count, item),
             Array(item) => self.skip_items(Count::INT, item),
             Array2d(item) => self
@@ -340,7 +339,7 @@ pub(super) fn deeper(depth: usize) -> Result<usize> {
 #[cold]
 fn left_over(schema: &Schema, left: usize) -> Error {
     match schema.plain() {
-        Schema::Struct(fields) if let Some(last) = fields.last() => {
+        Schema::Struct(fields) | Schema::Linked(fields) if let Some(last) = fields.last() => {
             wire::left_over(left, format_args!("field {}", last.name))
         }
         plain => wire::left_over(left, format_args!("a value of type {plain}")),

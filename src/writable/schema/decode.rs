@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::time::Instant;
-use super::{Condition, Count, Schema, links};
+use super::{Count, Schema};
 use crate::writable::Value;
 use crate::{ErrorKind, Result};
 
@@ -89,12 +89,8 @@ fn decode(cursor: &mut Cursor<'_>, schema: &Schema) -> Result<Value> {
         }
         Version(version) => Value::Int(cursor.version(*version)?.into()),
         Enum(form, names) => Value::String(names[cursor.constant(form, names)?].clone()),
-        Linked(fields) => {
-            let plain = cursor.unlinked(fields)?;
-            decode(cursor, &plain)?
-        }
-        When(Condition { field, .. }, _) | CountedBy(field, _) => {
-            return Err(links::dangling(field));
+        Linked(_) | When(..) | CountedBy(..) => {
+            cursor.unlinked(schema, |cursor, plain| decode(cursor, plain))?
         }
         Struct(fields) => {
             let mut values = Vec::with_capacity(fields.len());

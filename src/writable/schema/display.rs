@@ -46,7 +46,7 @@ impl Display for Nested<'_> {
             CountedBy(field, inner) => write!(f, "counted({},{})", Name(field), Nested(inner)),
             List(Count::INT, item) => write!(f, "list({})", Nested(item)),
             List(count, item) => write!(f, "list({count},{})", Nested(item)),
-            Map(Count::INT, key, value) if **key != Binary(Count::Rest) => {
+            Map(Count::INT, key, value) => {
                 write!(f, "map({},{})", Nested(key), Nested(value))
             }
             Map(count, key, value) => write!(f, "map({count},{},{})", Nested(key), Nested(value)),

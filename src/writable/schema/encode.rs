@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::json_read::excerpt;
 use super::time::Instant;
-use super::{Count, Presence, Schema, decimal, links, map_writable, object, whole_or_nothing};
+use super::{
+    Count, Presence, Schema, decimal, excerpt, links, map_writable, object, whole_or_nothing,
+};
 use crate::error::error;
 use crate::writable::derived::in_field;
 use crate::writable::{JavaStr, Value, Writable};
@@ -20,7 +21,11 @@ impl Schema {
         use Schema::*;
         match (self, value) {
             (Class(_, inner) | Descending(inner), _) => inner.write_value(value, out),
-            (Optional(presence, inner), _) => write_optional(*presence, inner, value, out),
+            (Optional(presence, inner), Value::Null) => presence.write(false, inner, out),
+            (Optional(presence, inner), _) => {
+                presence.write(true, inner, out)?;
+                inner.write_value(value, out)
+            }
             (Compressed(kind, inner), _) => {
                 let mut plain = Vec::new();
                 inner.write_value(value, &mut plain)?;
@@ -48,7 +53,9 @@ impl Schema {
                 })
             }
             (Linked(fields), Value::Struct(values)) if fields.len() == values.len() => {
-                links::write(fields, values, out)
+                links::write(fields, out, |index, schema, out| {
+                    schema.write_value(&values[index], out)
+                })
             }
             (List(count, item), Value::List(items)) => write_list(*count, item, items, out),
             (Array(item), Value::List(items)) => write_list(Count::INT, item, items, out),
@@ -157,23 +164,16 @@ impl Schema {
     }
 }
 
-fn write_optional(
-    presence: Presence,
-    inner: &Schema,
-    value: &Value,
-    out: &mut Vec<u8>,
-) -> Result<()> {
-    let is_null = matches!(value, Value::Null);
-    match presence {
-        Presence::IfTrue => (!is_null).write(out)?,
-        Presence::IfFalse => is_null.write(out)?,
-        Presence::NegativeCount if is_null => inner.leading_count()?.write(-1, out)?,
-        Presence::NegativeCount => {}
-    }
-    if is_null {
-        Ok(())
-    } else {
-        inner.write_value(value, out)
+impl Presence {
+    /// Appends what comes before an optional value of type `inner`, or stands for its absence.
+    #[inline]
+    pub(super) fn write(self, is_present: bool, inner: &Schema, out: &mut Vec<u8>) -> Result<()> {
+        match self {
+            Self::IfTrue => is_present.write(out),
+            Self::IfFalse => (!is_present).write(out),
+            Self::NegativeCount if is_present => Ok(()),
+            Self::NegativeCount => inner.leading_count()?.write(-1, out),
+        }
     }
 }
 

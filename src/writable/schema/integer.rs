@@ -56,7 +56,7 @@ impl IntType {
     };
 
     /// Its name in a layout.
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Byte => "byte",
             Self::UByte => "ubyte",

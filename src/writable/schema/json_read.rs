@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use super::classes::layout_of;
 use super::cursor::deeper;
 use super::text_read::parse_float;
-use super::{Field, Presence, Schema, whole_or_nothing};
+use super::{Field, Presence, Schema, excerpt, whole_or_nothing};
 use crate::error::error;
 use crate::writable::Value;
 use crate::writable::derived::in_field;
@@ -268,13 +268,5 @@ fn malformed(json: &str, due: &str, cause: &serde_json::Error) -> Error {
     match cause.is_data() {
         true => error!(Mismatch, "{} is not {due}", excerpt(json)),
         false => error!(Mismatch, "{} is not valid JSON: {cause}", excerpt(json)),
-    }
-}
-
-/// The start of a text, for a message.
-pub(super) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
     }
 }

@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::cursor::Cursor;
-use super::print::{enclose, separate};
-use super::{Condition, Count, IntType, Schema, links, whole_or_nothing};
+use super::punctuation::{enclose, separate, write_list, write_rows};
+use super::{Count, IntType, Schema, whole_or_nothing};
 use crate::writable::Writable;
 use crate::writable::java_text::{print_formatted, print_integer, print_packed_hex};
 use crate::writable::sort_bytes::is_plain_json;
@@ -85,12 +85,8 @@ fn write_uncommon(cursor: &mut Cursor<'_>, schema: &Schema, out: &mut Vec<u8>) -
         })?,
         Version(version) => cursor.version(*version)?.print(out),
         Enum(form, names) => write_bytes(names[cursor.constant(form, names)?].as_bytes(), out),
-        Linked(fields) => {
-            let plain = cursor.unlinked(fields)?;
-            write(cursor, &plain, out)?
-        }
-        When(Condition { field, .. }, _) | CountedBy(field, _) => {
-            return Err(links::dangling(field));
+        Linked(_) | When(..) | CountedBy(..) => {
+            cursor.unlinked(schema, |cursor, plain| write(cursor, plain, out))?
         }
         Struct(fields) => enclose(b"{}", out, |out| {
             cursor.fields(fields, |cursor, index, field| {
@@ -99,18 +95,9 @@ fn write_uncommon(cursor: &mut Cursor<'_>, schema: &Schema, out: &mut Vec<u8>) -
                 write(cursor, &field.schema, out)
             })
         })?,
-        List(count, item) => write_list(cursor, *count, item, out)?,
-        Array(item) => write_list(cursor, Count::INT, item, out)?,
-        Array2d(item) => enclose(b"[]", out, |out| {
-            cursor
-                .rows()?
-                .into_iter()
-                .enumerate()
-                .try_for_each(|(index, row)| {
-                    separate(index, b",", out);
-                    write_list(cursor, row, item, out)
-                })
-        })?,
+        List(count, item) => write_list(cursor, *count, item, b",", write, out)?,
+        Array(item) => write_list(cursor, Count::INT, item, b",", write, out)?,
+        Array2d(item) => write_rows(cursor, item, b",", write, out)?,
         Map(count, key, value) => enclose(b"[]", out, |out| {
             cursor.items(*count, |cursor, index| {
                 write_entry_side(2 * index, out, |out| write(cursor, key, out))?;
@@ -158,20 +145,6 @@ fn write_java_string(cursor: &mut Cursor<'_>, schema: &Schema, out: &mut Vec<u8>
         Err(bytes) => write_binary(bytes, out),
     }
     Ok(())
-}
-
-fn write_list(
-    cursor: &mut Cursor<'_>,
-    count: Count,
-    item: &Schema,
-    out: &mut Vec<u8>,
-) -> Result<()> {
-    enclose(b"[]", out, |out| {
-        cursor.items(count, |cursor, index| {
-            separate(index, b",", out);
-            write(cursor, item, out)
-        })
-    })
 }
 
 fn write_variant(

@@ -8,7 +8,6 @@ use std::ops::RangeInclusive;
 use super::cursor::Cursor;
 use super::{Count, Field, Schema};
 use crate::error::error;
-use crate::writable::Value;
 use crate::writable::derived::in_field;
 use crate::{Error, Result};
 
@@ -140,10 +139,9 @@ impl<'a> Numbers<'a> {
                 Schema::CountedBy(_, mut inner) => {
                     // As for Java's `for` loop, a negative count is none.
                     let len = number.and_then(|n| n.try_into().ok()).unwrap_or(0);
-                    inner
-                        .count_mut()
-                        .into_iter()
-                        .for_each(|count| *count = Count::Fixed(len));
+                    if let Some(count) = inner.count_mut() {
+                        *count = Count::Fixed(len);
+                    }
                     *inner
                 }
                 _ => Schema::Null,
@@ -175,7 +173,12 @@ impl Condition {
 
 impl Cursor<'_> {
     /// Steps over a linked struct, and returns the plain struct that it turned out to be.
-    pub(super) fn skip_linked(&mut self, fields: &[Field]) -> Result<Schema> {
+    ///
+    /// That struct resolves every `if` and `counted` inside it, so one that is met alone is dangling.
+    pub(super) fn skip_linked(&mut self, schema: &Schema) -> Result<Schema> {
+        let Schema::Linked(fields) = schema else {
+            return Err(dangling(&schema.outside_link().unwrap_or_default()));
+        };
         let mut numbers = Numbers::default();
         let mut plain = Vec::with_capacity(fields.len());
         for field in fields {
@@ -188,19 +191,28 @@ impl Cursor<'_> {
         Ok(Schema::Struct(plain))
     }
 
-    /// The plain struct that the next value is, without moving.
-    pub(super) fn unlinked(&self, fields: &[Field]) -> Result<Schema> {
-        self.clone().skip_linked(fields)
+    /// Calls `read` at the start of a linked struct, with the plain struct that it is.
+    pub(super) fn unlinked<T>(
+        &mut self,
+        schema: &Schema,
+        read: impl FnOnce(&mut Self, &Schema) -> Result<T>,
+    ) -> Result<T> {
+        let plain = self.clone().skip_linked(schema)?;
+        read(self, &plain)
     }
 }
 
-pub(super) fn write(fields: &[Field], values: &[Value], out: &mut Vec<u8>) -> Result<()> {
+/// Calls `write` for each field of a linked struct, with its index and the type that the fields
+/// written so far give it.
+pub(super) fn write(
+    fields: &[Field],
+    out: &mut Vec<u8>,
+    mut write: impl FnMut(usize, &Schema, &mut Vec<u8>) -> Result<()>,
+) -> Result<()> {
     let mut numbers = Numbers::default();
-    for (field, value) in fields.iter().zip(values) {
+    for (index, field) in fields.iter().enumerate() {
         let (schema, start) = (numbers.resolve(&field.schema), out.len());
-        schema
-            .write_value(value, out)
-            .map_err(|error| in_field(error, &field.name))?;
+        write(index, &schema, out).map_err(|error| in_field(error, &field.name))?;
         numbers.note(&field.name, &schema, &out[start..]);
     }
     Ok(())

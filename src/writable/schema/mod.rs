@@ -10,6 +10,7 @@ mod decimal;
 mod decode;
 mod display;
 mod encode;
+mod group_start;
 mod integer;
 mod json_read;
 mod json_write;
@@ -18,6 +19,7 @@ mod map_writable;
 mod object;
 mod order;
 mod print;
+mod punctuation;
 mod syntax;
 mod text_read;
 mod time;
@@ -25,7 +27,7 @@ mod time;
 use crate::Result;
 use crate::error::error;
 
-pub use classes::canonical_class;
+pub(crate) use classes::canonical_class;
 pub use compressed::{Compression, MAX_INFLATED_BYTES};
 pub use integer::{Count, IntType};
 pub use links::Condition;
@@ -243,7 +245,7 @@ impl Schema {
 
 impl Variant {
     /// The alternative at `index`, tagged by that and named by its class.
-    pub fn unnamed(index: usize, schema: Schema) -> Self {
+    fn unnamed(index: usize, schema: Schema) -> Self {
         let name = schema
             .class_name()
             .map_or_else(|| format!("_{}", index + 1), str::to_owned);
@@ -263,4 +265,12 @@ fn whole_or_nothing<T>(
 ) -> Result<T> {
     let start = out.len();
     write(out).inspect_err(|_| out.truncate(start))
+}
+
+/// The start of a text, for a message.
+fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
 }

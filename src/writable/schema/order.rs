@@ -1,17 +1,14 @@
-//! Order, hash and groups of keys described at run time: the same as for the derived ones.
+//! Order and hash of keys described at run time: the same as for the derived ones.
 
 use super::cursor::Cursor;
 use super::time::Instant;
-use super::{Condition, Count, Field, Schema, links, whole_or_nothing};
+use super::{Count, Field, Schema, whole_or_nothing};
 use crate::error::error;
 use crate::writable::derived::{in_field, mix_hash, write_descending};
 use crate::writable::sort_bytes::{self, END, MORE};
 use crate::writable::strings::hash_bytes;
-use crate::writable::{JavaStr, Key, Value};
+use crate::writable::{JavaStr, Key};
 use crate::{Error, Result};
-
-/// No string is the highest. One of this many of the highest character stands for it.
-const HIGHEST_STRING_LEN: usize = 8;
 
 impl Schema {
     /// Fails unless values of this type have an order, and so can be keys.
@@ -55,17 +52,6 @@ impl Schema {
     pub fn hash_code(&self, bytes: &[u8]) -> Result<i32> {
         Cursor::read_all(self, bytes, |cursor| hash(cursor, self))
     }
-
-    /// As [`Key::write_group_start`].
-    pub fn write_group_start(&self, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        self.check(bytes)?;
-        whole_or_nothing(out, |out| write_group_start(self, false, bytes, out))
-    }
-
-    /// Appends the wire form of the value that sorts first.
-    pub(crate) fn write_lowest(&self, out: &mut Vec<u8>) -> Result<()> {
-        self.write_value(&extreme(self, false)?, out)
-    }
 }
 
 pub(super) fn check_groups_lead(fields: &[Field]) -> Result<()> {
@@ -84,7 +70,7 @@ pub(super) fn check_groups_lead(fields: &[Field]) -> Result<()> {
 }
 
 #[cold]
-fn unordered(schema: &Schema) -> Error {
+pub(super) fn unordered(schema: &Schema) -> Error {
     match schema {
         Schema::Raw => error!(Mismatch, "keys of an unknown class cannot be ordered")
             .with_hint("describe their fields with --key, or give the class's jar with --jar"),
@@ -121,12 +107,8 @@ fn sort_uncommon(cursor: &mut Cursor<'_>, schema: &Schema, out: &mut Vec<u8>) ->
     let start = out.len();
     Ok(match schema {
         Integer(_) | Text | Utf | Struct(_) => sort(cursor, schema, out)?,
-        Linked(fields) => {
-            let plain = cursor.unlinked(fields)?;
-            sort(cursor, &plain, out)?
-        }
-        When(Condition { field, .. }, _) | CountedBy(field, _) => {
-            return Err(links::dangling(field));
+        Linked(_) | When(..) | CountedBy(..) => {
+            cursor.unlinked(schema, |cursor, plain| sort(cursor, plain, out))?
         }
         Class(_, inner) => sort(cursor, inner, out)?,
         Descending(inner) => write_descending(out, |out| sort(cursor, inner, out))?,
@@ -203,9 +185,8 @@ fn hash_uncommon(cursor: &mut Cursor<'_>, schema: &Schema) -> Result<i32> {
         }
         Version(version) => cursor.version(*version)?.hash_code(),
         Enum(form, names) => cursor.constant(form, names)? as i32,
-        Linked(fields) => {
-            let plain = cursor.unlinked(fields)?;
-            hash(cursor, &plain)?
+        Linked(_) | When(..) | CountedBy(..) => {
+            cursor.unlinked(schema, |cursor, plain| hash(cursor, plain))?
         }
         Struct(fields) => {
             let has_groups = fields.first().is_some_and(|field| field.group);
@@ -232,84 +213,6 @@ fn hash_uncommon(cursor: &mut Cursor<'_>, schema: &Schema) -> Result<i32> {
         Union(form, variants) => {
             let variant = cursor.alternative(*form, variants)?;
             mix_hash(variant.tag.hash_code(), hash(cursor, &variant.schema)?)
-        }
-        _ => return Err(unordered(schema)),
-    })
-}
-
-fn write_group_start(
-    schema: &Schema,
-    reversed: bool,
-    mut key: &[u8],
-    out: &mut Vec<u8>,
-) -> Result<()> {
-    match schema {
-        Schema::Class(_, inner) => return write_group_start(inner, reversed, key, out),
-        Schema::Descending(inner) => return write_group_start(inner, !reversed, key, out),
-        Schema::Struct(fields) if fields.first().is_some_and(|field| field.group) => {
-            for Field { schema, group, .. } in fields {
-                match group {
-                    true => out.extend_from_slice(schema.split_front(&mut key)?),
-                    false => schema.write_value(&extreme(schema, reversed)?, out)?,
-                }
-            }
-        }
-        _ => out.extend_from_slice(key),
-    }
-    Ok(())
-}
-
-/// The value that sorts first, or last.
-fn extreme(schema: &Schema, last: bool) -> Result<Value> {
-    use Schema::*;
-    let pick = |first: i64, other: i64| if last { other } else { first };
-    let len = |count: Option<Count>| match count {
-        Some(Count::Fixed(len)) => len,
-        _ => HIGHEST_STRING_LEN * usize::from(last),
-    };
-    let byte = pick(0, 0xff) as u8;
-    Ok(match schema {
-        Class(_, inner) => extreme(inner, last)?,
-        Descending(inner) => extreme(inner, !last)?,
-        Optional(_, inner) if last => extreme(inner, last)?,
-        Null | Optional(..) => Value::Null,
-        Bool => Value::Bool(last),
-        Integer(form) => Value::Int(pick(*form.range().start(), *form.range().end())),
-        Version(version) => Value::Int((*version).into()),
-        Char => Value::Bytes(vec![byte; 2]),
-        Float => Value::Float(if last { f32::NAN } else { f32::NEG_INFINITY }),
-        Double => Value::Double(if last { f64::NAN } else { f64::NEG_INFINITY }),
-        Utf | LegacyUtf8 => Value::String("\u{ffff}".repeat(len(None))),
-        Text | String(Count::Prefix(_) | Count::Rest) => {
-            Value::String("\u{10ffff}".repeat(len(None)))
-        }
-        String(_) | Bytes | Binary(_) | Md5 | Raw => Value::Bytes(vec![byte; len(schema.length())]),
-        Date | Time | Timestamp => {
-            let millis = pick(i64::MIN, i64::MAX);
-            let beyond_millis = if *schema == Timestamp {
-                pick(0, 999_999)
-            } else {
-                0
-            };
-            let nanos = millis.rem_euclid(1000) * 1_000_000 + beyond_millis;
-            Value::Timestamp {
-                seconds: millis.div_euclid(1000),
-                nanos: nanos as u32,
-            }
-        }
-        Enum(_, names) if let Some(name) = if last { names.last() } else { names.first() } => {
-            Value::String(name.clone())
-        }
-        Struct(fields) => {
-            let values = fields.iter().map(|field| extreme(&field.schema, last));
-            Value::Struct(values.collect::<Result<_>>()?)
-        }
-        List(Count::Fixed(len), item) => Value::List(vec![extreme(item, last)?; *len]),
-        List(_, item) => Value::List(vec![extreme(item, last)?; usize::from(last)]),
-        Union(_, variants)
-            if let Some(variant) = variants.iter().min_by_key(|v| pick(v.tag, !v.tag)) =>
-        {
-            Value::Variant(variant.name.clone(), extreme(&variant.schema, last)?.into())
         }
         _ => return Err(unordered(schema)),
     })

@@ -2,7 +2,8 @@
 
 use super::classes::hadoop_io;
 use super::cursor::Cursor;
-use super::{Condition, Count, Schema, links, object, whole_or_nothing};
+use super::punctuation::{enclose, separate, write_list, write_rows};
+use super::{Count, Schema, object, whole_or_nothing};
 use crate::writable::java_str::print_units;
 use crate::writable::java_text::{
     print_formatted, print_hex, print_integer, print_lossy, print_packed_hex,
@@ -64,37 +65,24 @@ fn print_uncommon(cursor: &mut Cursor<'_>, schema: &Schema, out: &mut Vec<u8>) -
         Date | Time | Timestamp => cursor.instant(schema)?.print(schema, out),
         Version(version) => cursor.version(*version)?.print(out),
         Enum(form, names) => names[cursor.constant(form, names)?].print(out),
-        Linked(fields) => {
-            let plain = cursor.unlinked(fields)?;
-            print(cursor, &plain, out)?
-        }
-        When(Condition { field, .. }, _) | CountedBy(field, _) => {
-            return Err(links::dangling(field));
+        Linked(_) | When(..) | CountedBy(..) => {
+            cursor.unlinked(schema, |cursor, plain| print(cursor, plain, out))?
         }
         Struct(fields) => cursor.fields(fields, |cursor, index, field| {
             separate(index, b"\t", out);
             print(cursor, &field.schema, out)
         })?,
-        List(count, item) => print_list(cursor, *count, item, out)?,
+        List(count, item) => write_list(cursor, *count, item, b", ", print, out)?,
         Array(item) => {
             let class = item.class_name().unwrap_or(hadoop_io!("Writable"));
             print_formatted(
                 format_args!("ArrayWritable [valueClass=class {class}, values="),
                 out,
             );
-            print_list(cursor, Count::INT, item, out)?;
+            write_list(cursor, Count::INT, item, b", ", print, out)?;
             out.push(b']');
         }
-        Array2d(item) => enclose(b"[]", out, |out| {
-            cursor
-                .rows()?
-                .into_iter()
-                .enumerate()
-                .try_for_each(|(index, row)| {
-                    separate(index, b", ", out);
-                    print_list(cursor, row, item, out)
-                })
-        })?,
+        Array2d(item) => write_rows(cursor, item, b", ", print, out)?,
         Map(count, key, value) => enclose(b"{}", out, |out| {
             cursor.items(*count, |cursor, index| {
                 separate(index, b", ", out);
@@ -136,20 +124,6 @@ fn print_uncommon(cursor: &mut Cursor<'_>, schema: &Schema, out: &mut Vec<u8>) -
     Ok(())
 }
 
-fn print_list(
-    cursor: &mut Cursor<'_>,
-    count: Count,
-    item: &Schema,
-    out: &mut Vec<u8>,
-) -> Result<()> {
-    enclose(b"[]", out, |out| {
-        cursor.items(count, |cursor, index| {
-            separate(index, b", ", out);
-            print(cursor, item, out)
-        })
-    })
-}
-
 fn print_object(
     cursor: &mut Cursor<'_>,
     label: &str,
@@ -173,26 +147,5 @@ fn print_object(
         false => print(cursor, body, out)?,
     }
     out.push(b']');
-    Ok(())
-}
-
-/// Appends `separator` before each item but the first.
-#[inline(always)]
-pub(super) fn separate(index: usize, separator: &[u8], out: &mut Vec<u8>) {
-    if index > 0 {
-        out.extend_from_slice(separator);
-    }
-}
-
-/// Puts a pair of brackets or quotes round what `write` appends.
-#[inline(always)]
-pub(super) fn enclose(
-    &[open, close]: &[u8; 2],
-    out: &mut Vec<u8>,
-    write: impl FnOnce(&mut Vec<u8>) -> Result<()>,
-) -> Result<()> {
-    out.push(open);
-    write(out)?;
-    out.push(close);
     Ok(())
 }

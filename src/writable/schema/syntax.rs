@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use super::cursor::deeper;
+use super::cursor::{Cursor, deeper};
 use super::order::check_groups_lead;
 use super::{Compression, Condition, Count, Field, IntType, Presence, Schema, Variant, links};
 use crate::error::error;
@@ -50,10 +50,11 @@ impl FromStr for Schema {
         if !parser.rest.trim().is_empty() {
             return Err(parser.expected("a comma"));
         }
-        let schema = match &fields[..] {
+        let mut schema = match &fields[..] {
             [(false, Field { group: false, .. })] => fields.remove(0).1.schema,
             _ => structure(fields)?,
         };
+        runs_to_end(&mut schema)?;
         schema
             .outside_link()
             .map_or(Ok(schema), |field| Err(links::dangling(&field)))
@@ -171,7 +172,9 @@ impl<'a> Parser<'a> {
         let mut field = Field::unnamed(index, self.ordered()?);
         if self.modifier("group") {
             field.group = true;
-            field.schema = self.order(field.schema);
+            if !matches!(field.schema, Schema::Descending(_)) {
+                field.schema = self.order(field.schema);
+            }
         }
         if self.eat(':') {
             return Err(self.expected("`desc` or `group`, once each,"));
@@ -310,13 +313,14 @@ impl<'a> Parser<'a> {
             Schema::Text => Schema::String(Count::INT),
             other => other,
         };
-        match inner.count_mut() {
-            Some(_) => Ok(Schema::CountedBy(field, inner.into())),
-            None => Err(error!(
+        let Some(count) = inner.count_mut() else {
+            return Err(error!(
                 Usage,
                 "only a list, a map, text or bytes is counted, not {inner}"
-            )),
-        }
+            ));
+        };
+        *count = Count::INT;
+        Ok(Schema::CountedBy(field, inner.into()))
     }
 
     fn map(&mut self) -> Result<Schema> {
@@ -343,6 +347,11 @@ impl<'a> Parser<'a> {
         self.expect(',')?;
         let names = self.separated(|parser, _| parser.name())?;
         check_distinct("constant", names.iter())?;
+        if form.length().is_some() {
+            names
+                .iter()
+                .try_for_each(|name| check_spelling(&form, name))?;
+        }
         Ok(Schema::Enum(form.into(), names))
     }
 
@@ -394,6 +403,36 @@ fn structure(fields: Vec<(bool, Field)>) -> Result<Schema> {
     Ok(schema)
 }
 
+/// Whether a type may take the rest of the record. Fails if more must then follow, since that
+/// could be written and never read.
+fn runs_to_end(schema: &mut Schema) -> Result<bool> {
+    use Schema::*;
+    let parts = schema.children_mut().into_iter().map(runs_to_end);
+    let first = parts
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .position(|runs| runs);
+    let is_conditional = |field: &Field| matches!(field.schema, When(..));
+    match (&*schema, first) {
+        (Struct(fields) | Linked(fields), Some(at))
+            if !fields[at + 1..].iter().all(is_conditional) =>
+        {
+            Err(error!(
+                Usage,
+                "field {} takes the rest of the record, so it must come last", fields[at].name
+            ))
+        }
+        (List(..) | Map(..) | Array(_) | Array2d(_), Some(_)) => Err(error!(
+            Usage,
+            "an item of {schema} takes the rest of the record, so no other could follow"
+        )),
+        (Compressed(..), _) => Ok(false),
+        (List(count, _) | Map(count, ..), _) => Ok(*count == Count::Rest),
+        (Enum(form, _), _) => Ok(form.length() == Some(Count::Rest)),
+        _ => Ok(first.is_some() || schema.length() == Some(Count::Rest)),
+    }
+}
+
 fn check_distinct(what: &str, names: impl Iterator<Item = impl ToString>) -> Result<()> {
     let mut seen = HashSet::new();
     match names
@@ -405,6 +444,21 @@ fn check_distinct(what: &str, names: impl Iterator<Item = impl ToString>) -> Res
     }
 }
 
+/// A constant is found by its UTF-8, so a string type must store it as just that.
+fn check_spelling(form: &Schema, name: &str) -> Result<()> {
+    let mut wire = Vec::new();
+    let stored = form
+        .write_string(name, &mut wire)
+        .and_then(|()| Cursor::new(&wire).payload(form));
+    match stored {
+        Ok(stored) if stored == name.as_bytes() => Ok(()),
+        _ => Err(error!(
+            Usage,
+            "the constant {name} cannot be written as {form}"
+        )),
+    }
+}
+
 fn int_type(word: &str) -> Option<IntType> {
     IntType::ALL.into_iter().find(|form| form.name() == word)
 }
@@ -412,7 +466,7 @@ fn int_type(word: &str) -> Option<IntType> {
 fn count(word: &str) -> Option<Count> {
     match word {
         "rest" => Some(Count::Rest),
-        _ if let Ok(len) = word.parse::<i32>() => len.try_into().ok().map(Count::Fixed),
+        _ if let Ok(len) = word.parse() => Some(Count::Fixed(len)),
         _ => int_type(word).map(Count::Prefix),
     }
 }

@@ -2,12 +2,11 @@
 
 use std::str::FromStr;
 
-use super::json_read::excerpt;
-use super::{Field, Presence, Schema, whole_or_nothing};
+use super::{Field, Schema, excerpt, whole_or_nothing};
 use crate::Result;
 use crate::error::error;
+use crate::writable::Writable;
 use crate::writable::derived::in_field;
-use crate::writable::{Value, Writable};
 
 impl Schema {
     /// Appends the wire form of a typed value, such as `2003`.
@@ -51,11 +50,9 @@ fn write(schema: &Schema, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
         Optional(presence, inner) => {
             let is_string = inner.length().is_some();
             if bytes == br"\N" || (!is_string && matches!(trimmed, b"" | b"null")) {
-                return schema.write_value(&Value::Null, out);
+                return presence.write(false, inner, out);
             }
-            if *presence != Presence::NegativeCount {
-                (*presence == Presence::IfTrue).write(out)?;
-            }
+            presence.write(true, inner, out)?;
             write(inner, bytes, out)
         }
         Compressed(kind, inner) => {

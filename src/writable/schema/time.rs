@@ -1,5 +1,7 @@
 //! `java.sql`'s dates, times and timestamps, as Sqoop writes them. They print in UTC, since the
 //! file does not say which zone its writer was in.
+//!
+//! The calendar is Java's, which date libraries lack: Julian before 1582, over the whole of a `long`.
 
 use super::Schema;
 use super::cursor::Cursor;
@@ -25,26 +27,34 @@ pub(super) struct Instant {
 
 impl Cursor<'_> {
     pub(super) fn instant(&mut self, schema: &Schema) -> Result<Instant> {
-        let millis: i64 = self.read()?;
-        let mut nanos = millis.rem_euclid(1000) as u32 * NANOS_IN_MILLI;
+        let mut instant = Instant::from_millis(self.read()?);
         if matches!(schema, Schema::Timestamp) {
             let stored: i32 = self.read()?;
-            let exact = u32::try_from(stored)
-                .ok()
-                .filter(|&exact| exact < NANOS_IN_SECOND);
-            let exact =
-                exact.ok_or_else(|| error!(Mismatch, "{stored} is not a number of nanoseconds"))?;
-            self.canonical &= exact / NANOS_IN_MILLI == nanos / NANOS_IN_MILLI;
-            nanos = exact;
+            let millis = instant.millis();
+            instant.nanos = stored.cast_unsigned();
+            if instant.nanos >= NANOS_IN_SECOND {
+                return Err(error!(Mismatch, "{stored} is not a number of nanoseconds"));
+            }
+            if i64::try_from(instant.millis()).is_err() {
+                return Err(error!(
+                    Mismatch,
+                    "the instant is too far off for a timestamp"
+                ));
+            }
+            self.canonical &= instant.millis() == millis;
         }
-        Ok(Instant {
-            seconds: millis.div_euclid(1000),
-            nanos,
-        })
+        Ok(instant)
     }
 }
 
 impl Instant {
+    pub fn from_millis(millis: i64) -> Self {
+        Self {
+            seconds: millis.div_euclid(1000),
+            nanos: millis.rem_euclid(1000) as u32 * NANOS_IN_MILLI,
+        }
+    }
+
     /// Whole milliseconds since 1970, which may be beyond a `long`.
     pub fn millis(self) -> i128 {
         i128::from(self.seconds) * 1000 + i128::from(self.nanos / NANOS_IN_MILLI)

@@ -73,7 +73,10 @@ pub fn check_value(schema: &Schema, wire: &[u8]) {
     if schema.check_orderable().is_ok() {
         let sorted = schema.write_sort_bytes(wire, &mut Vec::new());
         let hashed = schema.hash_code(wire);
-        let grouped = schema.write_group_start(wire, &mut Vec::new());
+        let grouped = match schema.write_group_start(wire, &mut Vec::new()) {
+            Err(error) if error.kind() == ErrorKind::Limit => Ok(()),
+            other => other,
+        };
         if decoded.is_ok() {
             sorted.and(hashed).and(grouped).unwrap();
         }
