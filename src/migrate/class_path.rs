@@ -1,27 +1,14 @@
 //! Where class files come from: jars and folders.
 
-use std::{
-    collections::HashMap,
-    io::{Cursor, Read},
-    sync::OnceLock,
-};
+use std::collections::HashMap;
+use std::sync::OnceLock;
 
-use bytes::Bytes;
-use zip::{ZipArchive, result::ZipError};
+use super::classfile::Class;
+use super::jar::{Content, Jar};
+use crate::Result;
+use crate::error::error;
+use crate::fs::{Location, Storage};
 
-use super::{classfile::Class, interpret, layout, rust};
-use crate::{
-    error::{Error, Result, error},
-    fs::{InputFile, Location, Storage},
-    writable::Schema,
-};
-
-/// The largest jar. A jar is held in memory.
-const MAX_JAR_BYTES: u64 = 2 << 30;
-/// How many times its own size a jar's classes and inner jars may take unpacked. Real ones take 2 to 5.
-const MAX_JAR_EXPANSION: u64 = 100;
-/// The largest class file.
-const MAX_CLASS_BYTES: u64 = 16 << 20;
 /// The most names in a folder of classes, which is listed only to look for subclasses.
 const MAX_FOLDER_ENTRIES: usize = 200_000;
 
@@ -45,10 +32,7 @@ pub struct ClassPath {
 }
 
 enum Source {
-    Jar {
-        name: String,
-        archive: ZipArchive<Cursor<Bytes>>,
-    },
+    Jar(Jar),
     Folder(Location),
 }
 
@@ -67,10 +51,8 @@ impl ClassPath {
                     sources.push(Source::Folder(location));
                 }
                 for (jar, status) in jars {
-                    let bytes =
-                        read_file(&storage.file(jar.clone(), status)?, "jar", MAX_JAR_BYTES)?;
-                    let mut allowance = bytes.len() as u64 * MAX_JAR_EXPANSION;
-                    add_jar(&mut sources, jar.to_string(), bytes, &mut allowance, true)?;
+                    let opened = Jar::open(&storage.file(jar, status)?)?;
+                    sources.extend(opened.into_iter().map(Source::Jar));
                 }
             }
         }
@@ -81,42 +63,6 @@ impl ClassPath {
         })
     }
 
-    /// The layout of a Writable, from the bytecode of its `readFields`.
-    ///
-    /// Nothing is guessed. Where the code is beyond hseq, the error is
-    /// [`Unsupported`](crate::ErrorKind::Unsupported), and names the method, the construct and the
-    /// fields found so far. A class that is not there is a [`Mismatch`](crate::ErrorKind::Mismatch).
-    pub fn schema(&self, class: &str) -> Result<Schema> {
-        self.interpret(class)
-            .map(|(_, schema)| layout::without_classes(schema))
-    }
-
-    /// Rust structs that read and write the same bytes as a Writable, ready to compile.
-    pub fn rust_source(&self, class: &str) -> Result<String> {
-        self.interpret(class)
-            .map(|(class, schema)| rust::source(&class, &schema))
-    }
-
-    /// The class's exact name, and its layout with a `Schema::Class` round each class in it.
-    fn interpret(&self, class: &str) -> Result<(String, Schema)> {
-        if let Some(schema) = Schema::for_class(class) {
-            return Ok((class.into(), schema));
-        }
-        // People write a nested class `Outer.Inner`, where its file says `Outer$Inner`.
-        let mut name = class.to_owned();
-        while self.load(&name)?.is_none() {
-            let Some(dot) = name.rfind('.') else {
-                return Err(
-                    error!(Mismatch, "class {class} is in none of the given jars").with_hint(
-                        "give its full name, with the package, and the jar that holds it",
-                    ),
-                );
-            };
-            name.replace_range(dot..=dot, "$");
-        }
-        interpret::schema(self, &name).map(|schema| (name, schema))
-    }
-
     pub(super) fn load(&self, class: &str) -> Result<Option<Class>> {
         // The name comes from a file, and must not lead out of a folder.
         if class.split('.').any(str::is_empty) || class.contains(['/', '\\', ':', '\0', '[']) {
@@ -124,40 +70,33 @@ impl ClassPath {
         }
         let path = format!("{}.class", class.replace('.', "/"));
         for source in &self.sources {
-            if let Some((file, bytes)) = self.read(source, &path)? {
-                let parsed = Class::parse(bytes).map_err(|error| error.in_file(file))?;
-                if *parsed.name == *class {
-                    return Ok(Some(parsed));
-                }
+            if let Some(found) = self.read(source, &path)?
+                && *found.name == *class
+            {
+                return Ok(Some(found));
             }
         }
         Ok(None)
     }
 
-    fn read(&self, source: &Source, path: &str) -> Result<Option<(String, Vec<u8>)>> {
-        match source {
-            Source::Jar { name, archive } => {
-                let index = archive
-                    .index_for_name(path)
-                    .or_else(|| archive.index_for_name(&format!("classes/{path}")));
-                let Some(index) = index else { return Ok(None) };
-                let file = format!("{name}!/{path}");
-                let bytes = read_entry(archive, index, "class file", MAX_CLASS_BYTES)
-                    .map_err(|error| error.in_file(&file))?;
-                Ok(Some((file, bytes)))
-            }
+    fn read(&self, source: &Source, path: &str) -> Result<Option<Class>> {
+        let (file, bytes) = match source {
+            Source::Jar(jar) => match jar.class_file(path)? {
+                Some(found) => found,
+                None => return Ok(None),
+            },
             Source::Folder(folder) => {
                 let location = folder.join(path);
                 let Some(status) = location.try_status()? else {
                     return Ok(None);
                 };
                 let file = self.storage.file(location, status)?;
-                Ok(Some((
-                    file.to_string(),
-                    read_file(&file, "class file", MAX_CLASS_BYTES)?,
-                )))
+                (file.to_string(), Content::Class.read_file(&file)?)
             }
-        }
+        };
+        Class::parse(bytes)
+            .map(Some)
+            .map_err(|error| error.in_file(file))
     }
 
     /// Some class that extends this one. The first call reads every class.
@@ -166,11 +105,9 @@ impl ClassPath {
             let mut subclasses = HashMap::new();
             for source in &self.sources {
                 for path in source.class_files()? {
-                    let Some((file, bytes)) = self.read(source, &path)? else {
-                        continue;
-                    };
-                    let child = Class::parse(bytes).map_err(|error| error.in_file(file))?;
-                    if let Some(parent) = child.parent {
+                    if let Some(child) = self.read(source, &path)?
+                        && let Some(parent) = child.parent
+                    {
                         subclasses.insert(parent.to_string(), child.name.to_string());
                     }
                 }
@@ -189,7 +126,7 @@ impl Source {
     fn class_files(&self) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         match self {
-            Self::Jar { archive, .. } => paths.extend(entry_names(archive)),
+            Self::Jar(jar) => paths = jar.paths(),
             Self::Folder(root) => {
                 let mut folders = vec![String::new()];
                 while let Some(folder) = folders.pop() {
@@ -209,105 +146,4 @@ impl Source {
         paths.retain(|path| path.ends_with(".class") && !path.starts_with("__MACOSX/"));
         Ok(paths)
     }
-}
-
-/// Adds a jar and, for an `outer` one, those in its `lib/`. What they unpack to is taken from `allowance`.
-fn add_jar(
-    sources: &mut Vec<Source>,
-    name: String,
-    bytes: Vec<u8>,
-    allowance: &mut u64,
-    outer: bool,
-) -> Result<()> {
-    if bytes.starts_with(b"\xca\xfe\xba\xbe") {
-        return Err(error!(Mismatch, "this is one class file, not a jar")
-            .in_file(name)
-            .with_hint("give the folder in which its package's folders lie"));
-    }
-    let mut archive = ZipArchive::new(Cursor::new(Bytes::from(bytes)))
-        .map_err(|error| damaged(error).in_file(&name))?;
-    let mut inner = Vec::new();
-    for (index, path) in entry_names(&archive).into_iter().enumerate() {
-        let is_library = outer && path.starts_with("lib/") && path.ends_with(".jar");
-        if is_library || path.ends_with(".class") {
-            let entry = archive.by_index_raw(index);
-            let size = entry.map_err(|error| damaged(error).in_file(&name))?.size();
-            *allowance = allowance.checked_sub(size).ok_or_else(|| {
-                error!(
-                    Limit,
-                    "the jar unpacks to more than {MAX_JAR_EXPANSION} times its size"
-                )
-                .in_file(&name)
-            })?;
-        }
-        if is_library {
-            inner.push((index, format!("{name}!/{path}")));
-        }
-    }
-    sources.push(Source::Jar {
-        name,
-        archive: archive.clone(),
-    });
-    for (index, name) in inner {
-        let bytes = read_entry(&archive, index, "jar", MAX_JAR_BYTES)
-            .map_err(|error| error.in_file(&name))?;
-        add_jar(sources, name, bytes, allowance, false)?;
-    }
-    Ok(())
-}
-
-/// In the order of their indexes.
-fn entry_names(archive: &ZipArchive<Cursor<Bytes>>) -> Vec<String> {
-    archive
-        .file_names()
-        .map(|name| name.map(String::from).unwrap_or_default())
-        .collect()
-}
-
-fn read_entry(
-    archive: &ZipArchive<Cursor<Bytes>>,
-    index: usize,
-    what: &str,
-    limit: u64,
-) -> Result<Vec<u8>> {
-    // A clone shares the bytes and the directory, and has a position of its own.
-    let mut archive = archive.clone();
-    let entry = archive.by_index(index).map_err(damaged)?;
-    let size = entry.size();
-    if size > limit {
-        return Err(too_large(what, limit));
-    }
-    let mut bytes = Vec::new();
-    entry
-        .take(size + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| damaged(error.into()))?;
-    match bytes.len() as u64 == size {
-        true => Ok(bytes),
-        false => Err(error!(
-            Damaged,
-            "the entry is not of the size that the jar states"
-        )),
-    }
-}
-
-fn read_file(file: &InputFile, what: &str, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if file.len().is_none_or(|len| len <= limit) {
-        file.open(0..u64::MAX)?
-            .take(limit + 1)
-            .read_to_end(&mut bytes)?;
-    }
-    match file.len().unwrap_or(bytes.len() as u64) <= limit {
-        true => Ok(bytes),
-        false => Err(too_large(what, limit).in_file(file)),
-    }
-}
-
-fn too_large(what: &str, limit: u64) -> Error {
-    error!(Limit, "the {what} is larger than {} MiB", limit >> 20)
-}
-
-fn damaged(error: ZipError) -> Error {
-    error!(Damaged, "not a readable jar: {error}")
 }

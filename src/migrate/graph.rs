@@ -2,7 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{classfile::Name, int_set::IntSet};
+use super::classfile::Name;
+use super::int_set::IntSet;
 
 /// The most values visited in looking for one name.
 const MAX_VISITS: usize = 256;

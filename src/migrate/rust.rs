@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use heck::{ToSnakeCase, ToUpperCamelCase};
+
 use super::layout::{Taken, simple_name, without_classes};
 use crate::writable::{Count, Field, IntType, Presence, Schema};
 
@@ -244,28 +246,13 @@ fn separable_fields(schema: &Schema) -> Vec<(Field, bool)> {
         .collect()
 }
 
-/// The runs of ASCII letters and digits in a name, in lower case, cut where a capital starts a word.
-fn words(name: &str) -> Vec<String> {
-    let bytes = name.as_bytes();
-    let mut spaced = String::new();
-    for (index, byte) in bytes.iter().enumerate() {
-        let after_capital = index > 0 && bytes[index - 1].is_ascii_uppercase();
-        if byte.is_ascii_uppercase()
-            && (!after_capital || bytes.get(index + 1).is_some_and(u8::is_ascii_lowercase))
-        {
-            spaced.push(' ');
-        }
-        spaced.push(if byte.is_ascii_alphanumeric() {
-            byte.to_ascii_lowercase().into()
-        } else {
-            ' '
-        });
-    }
-    spaced.split_whitespace().map(String::from).collect()
+/// The name with a space for each character that is not an ASCII letter or digit.
+fn words(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), " ")
 }
 
 fn field_name(name: &str) -> String {
-    let name = words(name).join("_");
+    let name = words(name).to_snake_case();
     match name.starts_with(|first: char| first.is_ascii_alphabetic()) {
         true if KEYWORDS.split_whitespace().any(|keyword| keyword == name) => name + "_",
         true => name,
@@ -274,10 +261,7 @@ fn field_name(name: &str) -> String {
 }
 
 fn type_name(name: &str) -> String {
-    let name: String = words(name)
-        .iter()
-        .map(|word| word[..1].to_ascii_uppercase() + &word[1..])
-        .collect();
+    let name = words(name).to_upper_camel_case();
     match name.starts_with(|first: char| first.is_ascii_alphabetic()) {
         true => name,
         false => format!("Class{name}"),

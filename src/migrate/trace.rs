@@ -1,10 +1,8 @@
 //! What a `readFields` reads, in order: the interpreter's result, before it becomes a `Schema`.
 
-use super::{
-    classfile::Name,
-    graph::{Graph, Id},
-    int_set::IntSet,
-};
+use super::classfile::Name;
+use super::graph::{Graph, Id};
+use super::int_set::IntSet;
 use crate::writable::Schema;
 
 #[derive(Clone)]

@@ -2,7 +2,8 @@
 
 use std::io::{Cursor, Write};
 
-use zip::{ZipWriter, write::SimpleFileOptions};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 pub const READER: &str = "(Ljava/io/DataInput;)V";
 pub const ALOAD_0: u8 = 0x2a;

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use crate::{assembler::*, fixture};
+use crate::assembler::*;
+use crate::fixture;
 
 fn hseq(args: &[&str], status: i32) -> (String, String) {
     let done = Command::new(env!("CARGO_BIN_EXE_hseq"))

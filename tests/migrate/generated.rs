@@ -2,11 +2,6 @@
 
 pub mod pairkey {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.PairKey")]
 pub struct PairKey<'a> {
@@ -17,11 +12,6 @@ pub struct PairKey<'a> {
 
 pub mod primitives {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Primitives")]
 pub struct Primitives<'a> {
@@ -39,11 +29,6 @@ pub struct Primitives<'a> {
 
 pub mod unsigned {
 use hseq::writable::{Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Unsigned")]
 pub struct Unsigned {
@@ -56,11 +41,6 @@ pub struct Unsigned {
 
 pub mod utilities {
 use hseq::writable::{Key, Text, VInt, VLong, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Utilities")]
 pub struct Utilities<'a> {
@@ -78,11 +58,6 @@ pub struct Utilities<'a> {
 
 pub mod composed {
 use hseq::writable::{Bytes, Key, Text, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Composed")]
 pub struct Composed<'a> {
@@ -95,11 +70,6 @@ pub struct Composed<'a> {
 
 pub mod point {
 use hseq::writable::{Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Point")]
 pub struct Point {
@@ -110,11 +80,6 @@ pub struct Point {
 
 pub mod segment {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Segment")]
 pub struct Segment<'a> {
@@ -122,14 +87,12 @@ pub struct Segment<'a> {
     pub to: Point,
     pub owner: PairKey<'a>,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.PairKey")]
 pub struct PairKey<'a> {
     pub name: JavaStr<'a>,
     pub score: i32,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Point")]
 pub struct Point {
@@ -140,11 +103,6 @@ pub struct Point {
 
 pub mod person {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Person")]
 pub struct Person<'a> {
@@ -155,11 +113,6 @@ pub struct Person<'a> {
 
 pub mod employee {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Employee")]
 pub struct Employee<'a> {
@@ -171,11 +124,6 @@ pub struct Employee<'a> {
 
 pub mod bean {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Bean")]
 pub struct Bean<'a> {
@@ -187,11 +135,6 @@ pub struct Bean<'a> {
 
 pub mod scratch {
 use hseq::writable::{Key, Text, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Scratch")]
 pub struct Scratch<'a> {
@@ -202,11 +145,6 @@ pub struct Scratch<'a> {
 
 pub mod tick {
 use hseq::writable::{Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Tick")]
 pub struct Tick {
@@ -216,11 +154,6 @@ pub struct Tick {
 
 pub mod awkward {
 use hseq::writable::{Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Awkward")]
 pub struct Awkward {
@@ -235,11 +168,6 @@ pub struct Awkward {
 
 pub mod histogram {
 use hseq::writable::{Counted, Key, VInt, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Histogram")]
 pub struct Histogram {
@@ -250,11 +178,6 @@ pub struct Histogram {
 
 pub mod counting {
 use hseq::writable::{Counted, JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Counting")]
 pub struct Counting<'a> {
@@ -267,25 +190,18 @@ pub struct Counting<'a> {
 
 pub mod route {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Route")]
 pub struct Route<'a> {
     pub stops: Vec<Point>,
     pub riders: Vec<PairKey<'a>>,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.PairKey")]
 pub struct PairKey<'a> {
     pub name: JavaStr<'a>,
     pub score: i32,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Point")]
 pub struct Point {
@@ -296,9 +212,6 @@ pub struct Point {
 
 pub mod index {
 use hseq::writable::{Counted, JavaStr, Text, VInt, VLong, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-
 #[derive(Debug, Clone, PartialEq, Writable)]
 #[writable(class = "com.example.Index")]
 pub struct Index<'a> {
@@ -309,11 +222,6 @@ pub struct Index<'a> {
 
 pub mod jagged {
 use hseq::writable::{Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Jagged")]
 pub struct Jagged {
@@ -323,11 +231,6 @@ pub struct Jagged {
 
 pub mod matrix {
 use hseq::writable::{Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Matrix")]
 pub struct Matrix {
@@ -338,11 +241,6 @@ pub struct Matrix {
 
 pub mod blob {
 use hseq::writable::{Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Blob")]
 pub struct Blob {
@@ -358,11 +256,6 @@ pub struct Blob {
 
 pub mod readings {
 use hseq::writable::{Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Readings")]
 pub struct Readings {
@@ -373,11 +266,6 @@ pub struct Readings {
 
 pub mod order {
 use hseq::writable::{Key, Nullable, Text, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Order")]
 pub struct Order<'a> {
@@ -390,11 +278,6 @@ pub struct Order<'a> {
 
 pub mod profile {
 use hseq::writable::{JavaStr, Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Profile")]
 pub struct Profile<'a> {
@@ -402,7 +285,6 @@ pub struct Profile<'a> {
     pub born: Option<i64>,
     pub home: Option<Point>,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Point")]
 pub struct Point {
@@ -413,11 +295,6 @@ pub struct Point {
 
 pub mod checked {
 use hseq::writable::{Key, Text, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Checked")]
 pub struct Checked<'a> {
@@ -428,11 +305,6 @@ pub struct Checked<'a> {
 
 pub mod evolved {
 use hseq::writable::{Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Evolved")]
 pub struct Evolved {
@@ -443,11 +315,6 @@ pub struct Evolved {
 
 pub mod flagged {
 use hseq::writable::{Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Flagged")]
 pub struct Flagged {
@@ -458,11 +325,6 @@ pub struct Flagged {
 
 pub mod paint {
 use hseq::writable::{Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Paint")]
 pub struct Paint {
@@ -473,11 +335,6 @@ pub struct Paint {
 
 pub mod tagged {
 use hseq::writable::{Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Tagged")]
 pub struct Tagged {
@@ -488,9 +345,6 @@ pub struct Tagged {
 
 pub mod words {
 use hseq::writable::{Text, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-
 #[derive(Debug, Clone, PartialEq, Writable)]
 #[writable(class = "com.example.Words")]
 pub struct Words<'a> {
@@ -500,17 +354,11 @@ pub struct Words<'a> {
 
 pub mod polygon {
 use hseq::writable::{Key, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable)]
 #[writable(class = "com.example.Polygon")]
 pub struct Polygon {
     pub value: Vec<Point>,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Point")]
 pub struct Point {
@@ -521,9 +369,6 @@ pub struct Point {
 
 pub mod either {
 use hseq::writable::{Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-
 #[derive(Debug, Clone, PartialEq, Writable)]
 #[writable(class = "com.example.Either")]
 pub struct Either {
@@ -534,11 +379,6 @@ pub struct Either {
 
 pub mod document {
 use hseq::writable::{Key, Text, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Document")]
 pub struct Document<'a> {
@@ -549,11 +389,6 @@ pub struct Document<'a> {
 
 pub mod url {
 use hseq::writable::{Key, Text, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Url")]
 pub struct Url<'a> {
@@ -563,11 +398,6 @@ pub struct Url<'a> {
 
 pub mod modern {
 use hseq::writable::{JavaStr, Key, Value, Writable};
-
-// A layout tells nothing of compareTo or hashCode: check both against the Java class.
-// `Key` orders by each field in turn, ascending, and hashes as `31 * hash + field`.
-// Change that with #[key(desc)], #[key(group)] and #[key(hash = function)].
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Modern")]
 pub struct Modern<'a> {
@@ -576,13 +406,11 @@ pub struct Modern<'a> {
     #[writable(layout = "colour:enum(byte,RED,GREEN,BLUE),depth:if(colour=2,long)")]
     pub fields: Value,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 #[writable(class = "com.example.Modern$Label")]
 pub struct Label<'a> {
     pub text: JavaStr<'a>,
 }
-
 #[derive(Debug, Clone, PartialEq, Writable, Key)]
 pub struct SpansItem {
     pub start: i32,

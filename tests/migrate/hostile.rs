@@ -1,8 +1,10 @@
 //! Class files and jars made to hurt end at a stated limit, or as damaged.
 
-use hseq::{ErrorKind, Result, writable::Schema};
+use hseq::writable::Schema;
+use hseq::{ErrorKind, Result};
 
-use crate::{assembler::*, assert_says, fixture};
+use crate::assembler::*;
+use crate::{assert_says, fixture};
 
 const OBJECT: &str = "java/lang/Object";
 
@@ -133,6 +135,21 @@ fn invalid_bytecode_is_damage() {
 }
 
 #[test]
+fn a_cut_class_file_is_not_taken_for_a_missing_one() {
+    let (path, bytes) = Class::new("A", OBJECT).finish();
+    // The last two bytes count the class's own attributes, which are not read.
+    for end in 0..bytes.len() - 2 {
+        let files = folder(&[(path.clone(), bytes[..end].into())]);
+        let result = open_folder(&files).unwrap().schema("A");
+        assert_fails(
+            result,
+            ErrorKind::Truncated,
+            "A.class: the class file ends too soon",
+        );
+    }
+}
+
+#[test]
 fn a_class_may_not_extend_itself() {
     let files = folder(&[Class::new("A", "B").finish(), Class::new("B", "A").finish()]);
     assert_fails(
@@ -196,7 +213,7 @@ fn names_stay_text() {
     let schema = classes.schema("Evil\"\u{1b}").unwrap();
     assert_eq!(schema.to_string().parse::<Schema>().unwrap(), schema);
     let source = classes.rust_source("Evil\"\u{1b}").unwrap();
-    let expected = "#[writable(class = \"Evil\\\"\\u{1b}\")]\npub struct Evil {\n    pub x_fn_main_2_j_int: i32,\n}\n";
+    let expected = "#[writable(class = \"Evil\\\"\\u{1b}\")]\npub struct Evil {\n    pub x_fn_main_2j_int: i32,\n}\n";
     assert!(source.ends_with(expected), "{source}");
 }
 

@@ -10,7 +10,8 @@ mod rust;
 mod sources;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hseq::{fs::Storage, migrate::ClassPath};
+use hseq::fs::Storage;
+use hseq::migrate::ClassPath;
 
 /// The same classes from three compilers. Only `javac-new` has `Modern`, and it has no variable names.
 const JARS: [&str; 3] = ["javac-8", "javac-new", "eclipse"];

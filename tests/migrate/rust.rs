@@ -1,6 +1,6 @@
 //! `hseq schema --rust` compiles, and reads and writes Java's bytes.
 //!
-//! `generated.rs` holds its output for each class. `UPDATE_GENERATED=1 cargo test` rewrites it.
+//! `generated.rs` holds its code for each class. `UPDATE_GENERATED=1 cargo test` rewrites it.
 
 use hseq::writable::Writable;
 
@@ -25,9 +25,13 @@ fn the_compiled_structs_are_what_is_generated_today() {
         let class = &samples[0].class;
         let name = class.trim_start_matches("com.example.");
         let module = name.to_lowercase();
+        let source = jar.rust_source(class).unwrap();
+        let code = source
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with("//"));
         modules += &format!(
-            "pub mod {module} {{\n{}}}\n\n",
-            jar.rust_source(class).unwrap()
+            "pub mod {module} {{\n{}\n}}\n\n",
+            Vec::from_iter(code).join("\n")
         );
         arms += &format!("        {class:?} => super::rewrite::<{module}::{name}>(bytes),\n");
     }

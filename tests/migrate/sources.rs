@@ -1,6 +1,7 @@
 //! Where classes are found.
 
-use crate::{assembler::*, assert_says, fixture, jar, open};
+use crate::assembler::*;
+use crate::{assert_says, fixture, jar, open};
 
 const SEGMENT: &str = "from:(x:int,y:int),to:(x:int,y:int),owner:(name:utf,score:int)";
 

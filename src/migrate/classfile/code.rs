@@ -1,9 +1,12 @@
 //! A method's instructions in a small form, with its loops and dead ends marked.
 
-use std::{collections::HashMap, ops::Range, rc::Rc};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
 
 use super::{Member, Name};
-use crate::error::{Result, error};
+use crate::Result;
+use crate::error::error;
 
 /// The most loops in one method.
 const MAX_LOOPS: usize = 1024;

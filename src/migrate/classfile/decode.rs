@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::{
-    Arithmetic, Code, Comparison, Constant, Cursor, Dispatch, Name, Op, Operands, Pool,
-    code::Handler,
-};
-use crate::error::{Result, error};
+use super::code::Handler;
+use super::{Arithmetic, Code, Comparison, Constant, Cursor, Dispatch, Name, Op, Operands, Pool};
+use crate::Result;
+use crate::error::error;
 
 /// The JVM's own limit.
 const MAX_CODE_BYTES: usize = 65535;
@@ -37,10 +36,7 @@ pub(super) fn method(mut input: Cursor, pool: &Pool) -> Result<Code> {
         handlers.push(Handler {
             covers: input.u16()?.into()..input.u16()?.into(),
             target: input.u16()?.into(),
-            class: match input.u16()? {
-                0 => None,
-                index => Some(pool.class(index)?),
-            },
+            class: pool.optional_class(input.u16()?)?,
         });
     }
 

@@ -7,14 +7,18 @@ mod code;
 mod decode;
 mod pool;
 
-use std::{cell::OnceCell, collections::HashMap, ops::Range, rc::Rc};
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
 
 pub(super) use code::{
     Arithmetic, Code, Comparison, Constant, Dispatch, Instruction, Op, Operands,
 };
 pub(super) use pool::Member;
 
-use crate::error::{Result, error};
+use crate::Result;
+use crate::error::error;
 use pool::Pool;
 
 /// A class name with dots, a member's name or a descriptor.
@@ -78,10 +82,7 @@ impl Class {
         let pool = Pool::parse(&mut input)?;
         let access = Access(input.u16()?);
         let name = pool.class(input.u16()?)?;
-        let parent = match input.u16()? {
-            0 => None,
-            index => Some(pool.class(index)?),
-        };
+        let parent = pool.optional_class(input.u16()?)?;
         let interfaces = (0..input.u16()?)
             .map(|_| pool.class(input.u16()?))
             .collect::<Result<_>>()?;
@@ -91,7 +92,7 @@ impl Class {
             let access = Access(input.u16()?);
             fields.insert(pool.name(input.u16()?)?, access);
             let _descriptor = input.u16()?;
-            input.find_attribute(&pool, "")?;
+            let _constant = input.find_attribute(&pool, "ConstantValue")?;
         }
 
         let mut methods = HashMap::new();

@@ -1,12 +1,12 @@
 //! The constant pool, and the descriptors in it.
 
-use std::{cell::OnceCell, rc::Rc};
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use super::{Constant, Cursor, Name};
-use crate::{
-    error::{Error, Result, error},
-    writable::{JavaStr, Writable},
-};
+use crate::error::error;
+use crate::writable::{JavaStr, Writable};
+use crate::{Error, Result};
 
 /// The longest name or descriptor of a class, field or method. Names are hashed at every call.
 const MAX_NAME_BYTES: usize = 8 << 10;
@@ -19,6 +19,14 @@ pub(in crate::migrate) struct Member {
 }
 
 impl Member {
+    pub fn new(class: &Name, name: &str, descriptor: &str) -> Self {
+        Self {
+            class: class.clone(),
+            name: name.into(),
+            descriptor: descriptor.into(),
+        }
+    }
+
     /// The stack slots that a method's parameters take, its receiver aside.
     pub fn parameter_slots(&self) -> usize {
         let list = self.descriptor.trim_start_matches('(');
@@ -82,10 +90,7 @@ impl Pool {
         while entries.len() < count {
             let tag = input.u8()?;
             entries.push(match tag {
-                1 => Entry::Utf8(
-                    JavaStr::read(&mut input.0)?.to_string().into(),
-                    OnceCell::new(),
-                ),
+                1 => Entry::Utf8(text(input)?, OnceCell::new()),
                 3 => Entry::Int(input.i32()?),
                 5 => Entry::Long(i64::from_be_bytes(input.array()?)),
                 7 => Entry::Class(input.u16()?),
@@ -125,6 +130,11 @@ impl Pool {
             )),
             _ => Err(wrong(index)),
         }
+    }
+
+    /// As [`class`](Self::class), where index 0 stands for none.
+    pub fn optional_class(&self, index: u16) -> Result<Option<Name>> {
+        (index != 0).then(|| self.class(index)).transpose()
     }
 
     pub fn class(&self, index: u16) -> Result<Name> {
@@ -167,6 +177,13 @@ impl Pool {
             _ => None,
         })
     }
+}
+
+fn text(input: &mut Cursor) -> Result<Name> {
+    let length = Cursor(input.0).u16()?;
+    let text = JavaStr::from_bytes(input.take(2 + usize::from(length))?);
+    let text = text.map_err(|_| error!(Damaged, "a constant is not in modified UTF-8"))?;
+    Ok(text.to_str().into())
 }
 
 fn wrong(index: u16) -> Error {

@@ -31,7 +31,7 @@ use std::thread;
 use cursor::{Cursor, Feed, Framing};
 pub use report::Report;
 use report::{Findings, Summary};
-use show::Shower;
+use show::Presenter;
 use walk::Walk;
 
 use crate::fs::InputFile;
@@ -106,7 +106,7 @@ pub fn compare_with(
         true => Framing::Lines,
         false => Framing::Raw,
     };
-    let shower = Shower {
+    let presenter = Presenter {
         framing,
         schemas: sides.each_ref().map(|side| &side.schemas),
     };
@@ -132,7 +132,7 @@ pub fn compare_with(
             });
             let walk = Walk {
                 sides: [first?, second?],
-                shower: &shower,
+                presenter: &presenter,
                 place: match in_pairs {
                     true => format!("{} and {}, ", a[number], b[number]),
                     false => String::new(),

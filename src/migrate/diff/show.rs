@@ -10,13 +10,13 @@ const SHOWN_BYTES: usize = 200;
 const LEAD_BYTES: usize = 60;
 const MARKS: [char; 2] = ['<', '>'];
 
-pub(super) struct Shower<'a> {
+pub(super) struct Presenter<'a> {
     pub framing: Framing,
     /// Each side's key and value layouts.
     pub schemas: [&'a (Schema, Schema); 2],
 }
 
-impl Shower<'_> {
+impl Presenter<'_> {
     /// A line for each side's record, and one for a cause that is hard to see.
     pub fn pair(&self, records: [Option<&[u8]>; 2]) -> Vec<String> {
         let mut texts = [0, 1].map(|side| records[side].map(|record| self.decode(side, record)));

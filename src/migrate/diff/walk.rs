@@ -8,7 +8,7 @@ use foldhash::quality::FixedState;
 
 use super::cursor::Cursor;
 use super::report::{Example, Findings};
-use super::show::Shower;
+use super::show::Presenter;
 use super::tally::Tally;
 use super::{Options, Order};
 use crate::Result;
@@ -20,7 +20,7 @@ const RANKED_BYTES: usize = 1024;
 /// The comparison of one pair of parts, or of two whole outputs.
 pub(super) struct Walk<'a> {
     pub sides: [Cursor; 2],
-    pub shower: &'a Shower<'a>,
+    pub presenter: &'a Presenter<'a>,
     /// The parts' names, to go before a record's number.
     pub place: String,
     /// With this walk's share of the threads and the memory.
@@ -120,7 +120,7 @@ impl Walk<'_> {
             });
             self.findings.examples.push(Example {
                 heading: self.heading("", numbers),
-                lines: self.shower.pair([a.current(), b.current()]),
+                lines: self.presenter.pair([a.current(), b.current()]),
             });
         }
     }
@@ -133,7 +133,7 @@ impl Walk<'_> {
         };
         // The least records are shown, since the tally gives them in no set order.
         let found = Mutex::new(([0; 2], BTreeMap::<Vec<u8>, String>::new()));
-        let shower = self.shower;
+        let presenter = self.presenter;
         tally.drain(self.options.threads, &|record, count| {
             let (surplus, least) = &mut *lock(&found);
             let side = usize::from(count < 0);
@@ -146,7 +146,7 @@ impl Walk<'_> {
             {
                 least.insert(
                     rank.to_vec(),
-                    shower.surplus(side, record, count.unsigned_abs()),
+                    presenter.surplus(side, record, count.unsigned_abs()),
                 );
                 if least.len() > room {
                     least.pop_last();

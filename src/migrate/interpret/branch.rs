@@ -1,22 +1,14 @@
 //! Branches: every way is followed, and the paths are merged where they meet.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    rc::Rc,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use super::{
-    Id, Machine, Value,
-    state::{ENDED, Object, State},
-};
-use crate::{
-    error::Result,
-    migrate::{
-        classfile::{Comparison, Operands},
-        int_set::{IntSet, group},
-        trace::{Item, same_reads},
-    },
-};
+use super::state::{ENDED, Object, State};
+use super::{Id, Machine, Value};
+use crate::Result;
+use crate::migrate::classfile::{Comparison, Operands};
+use crate::migrate::int_set::{IntSet, group};
+use crate::migrate::trace::{Item, same_reads};
 
 /// What decides between paths.
 pub(super) enum Cause {
@@ -203,7 +195,7 @@ impl Machine<'_> {
                 let trace = std::mem::take(&mut paths[0].1.trace);
                 for (_, other) in &paths[1..] {
                     if !same_reads(&trace, &other.trace, &mut self.graph) {
-                        let source = self.origin(value).unwrap_or("a computed value".into());
+                        let source = self.describe(value);
                         return Err(self.beyond(format_args!("what is read depends on {source}")));
                     }
                 }

@@ -2,25 +2,28 @@
 
 use std::rc::Rc;
 
-use super::{
-    Frame, Id, MAX_STEPS, Machine, Value,
-    classes::{Target, is_jdk},
-    hadoop,
-    state::{ENDED, RETURNED, Slot, State},
-};
-use crate::{
-    error::Result,
-    migrate::{
-        classfile::{Code, Dispatch, Member, Name},
-        trace::Item,
-    },
-    writable::{IntType, Schema},
-};
+use super::classes::{Target, is_jdk, is_known_by_name};
+use super::state::{ENDED, RETURNED, Slot, State};
+use super::{Frame, Id, MAX_STEPS, Machine, Value, hadoop};
+use crate::Result;
+use crate::migrate::classfile::{Code, Dispatch, Member, Name};
+use crate::migrate::trace::Item;
+use crate::writable::{IntType, Schema};
 
 /// The most work spent on a call that is not given the input, such as a constructor or a setter.
 const MAX_SIDE_STEPS: usize = 100_000;
 /// How often one method may be open at once. A class may well hold a list of lists of lists.
 const MAX_REENTRIES: usize = 6;
+
+/// A call whose target is settled.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    /// The class whose method runs, which may be another than the one that `member` names.
+    pub class: &'a Name,
+    pub member: &'a Member,
+    /// Stack slots, the receiver first.
+    pub arguments: &'a [Value],
+}
 
 impl Machine<'_> {
     pub(super) fn invoke(
@@ -74,8 +77,16 @@ impl Machine<'_> {
                 Value::Null => return self.throw(state).map(|()| Value::Null),
                 Value::Object(_) => {}
                 _ if reads => arguments[0] = self.assume_object(state, &arguments[0], member)?,
-                _ if is_jdk(&class) || hadoop::is_known(&class) => {
-                    return self.call_outside(state, &class, member, &arguments);
+                _ if is_known_by_name(&class) => {
+                    let (class, arguments) = (&class, &arguments[..]);
+                    return self.call_outside(
+                        state,
+                        Call {
+                            class,
+                            member,
+                            arguments,
+                        },
+                    );
                 }
                 _ => return Ok(self.skip_call(state, member, &arguments, true)),
             }
@@ -83,21 +94,26 @@ impl Machine<'_> {
                 class = self.class_of(state, &arguments[0]).unwrap_or(class);
             }
         }
-        match self.classes.method(&class, member)? {
+        let target = self.classes.method(&class, member)?;
+        let arguments = &arguments[..];
+        let call = |class| Call {
+            class,
+            member,
+            arguments,
+        };
+        match &target {
             Target::Code { class, code } if reads => {
-                self.call_reader(state, class, member, code, &arguments)
+                self.call_reader(state, call(class), code.clone())
             }
             Target::Code { class, code } => {
-                match self.try_call(state, class, member, code, &arguments)? {
-                    Some(result) => Ok(result),
-                    None => Ok(self.skip_call(state, member, &arguments, true)),
-                }
+                let result = self.try_call(state, call(class), code.clone())?;
+                Ok(result.unwrap_or_else(|| self.skip_call(state, member, arguments, true)))
             }
-            Target::Outside(class) => self.call_outside(state, &class, member, &arguments),
+            Target::Outside(class) => self.call_outside(state, call(class)),
             Target::Abstract if reads => {
                 Err(self.beyond(format_args!("{class}.{} is abstract", member.name)))
             }
-            Target::Abstract => Ok(self.skip_call(state, member, &arguments, true)),
+            Target::Abstract => Ok(self.skip_call(state, member, arguments, true)),
         }
     }
 
@@ -116,10 +132,10 @@ impl Machine<'_> {
         member: &Member,
     ) -> Result<Value> {
         let class = &member.class;
-        let source = self.origin(receiver).unwrap_or("a computed value".into());
+        let source = self.describe(receiver);
         if hadoop::built_in(class).is_none() {
             let loaded = self.classes.get(class)?;
-            if loaded.is_none() && !is_jdk(class) && !hadoop::is_known(class) {
+            if loaded.is_none() && !is_known_by_name(class) {
                 return Err(self.missing(class, member));
             }
             let is_certain = match loaded {
@@ -148,18 +164,17 @@ impl Machine<'_> {
         ))
     }
 
-    fn call_outside(
-        &mut self,
-        state: &mut State,
-        class: &str,
-        member: &Member,
-        arguments: &[Value],
-    ) -> Result<Value> {
+    fn call_outside(&mut self, state: &mut State, call: Call<'_>) -> Result<Value> {
+        let Call {
+            class,
+            member,
+            arguments,
+        } = call;
         let result = match is_jdk(class) {
-            true => self.call_jdk(state, class, member, arguments)?,
-            false => self.call_hadoop(state, class, member, arguments)?,
+            true => self.call_jdk(state, call)?,
+            false => self.call_hadoop(state, call)?,
         };
-        let known = is_jdk(class) || hadoop::is_known(class);
+        let known = is_known_by_name(class);
         match result {
             Some(result) => Ok(result),
             None if !arguments.iter().any(Value::may_be_input) => {
@@ -212,25 +227,18 @@ impl Machine<'_> {
     }
 
     /// Follows a method that is given the input. A `readFields` of another object becomes one item.
-    fn call_reader(
-        &mut self,
-        state: &mut State,
-        class: Name,
-        member: &Member,
-        code: Rc<Code>,
-        arguments: &[Value],
-    ) -> Result<Value> {
+    fn call_reader(&mut self, state: &mut State, call: Call<'_>, code: Rc<Code>) -> Result<Value> {
         let outer = self.frames.last().and_then(|frame| frame.reading);
-        let nested = match arguments {
+        let nested = match call.arguments {
             [Value::Object(id), Value::Input]
-                if &*member.name == "readFields" && outer != Some(*id) =>
+                if &*call.member.name == "readFields" && outer != Some(*id) =>
             {
                 *id
             }
-            _ => return self.enter(state, class, member, code, arguments, outer),
+            _ => return self.enter(state, call, code, outer),
         };
         let before = std::mem::take(&mut state.trace);
-        let result = self.enter(state, class.clone(), member, code, arguments, Some(nested));
+        let result = self.enter(state, call, code, Some(nested));
         let mut body = std::mem::replace(&mut state.trace, before);
         for item in &mut body {
             if let Item::Read {
@@ -245,7 +253,9 @@ impl Machine<'_> {
         // The item gets an id of its own, because one object may be read into twice.
         let id = self.graph.add();
         self.graph.flow(id, nested);
-        let class = self.class_of(state, &arguments[0]).unwrap_or(class);
+        let class = self
+            .class_of(state, &call.arguments[0])
+            .unwrap_or(call.class.clone());
         state.trace.push(Item::Object {
             id,
             object: nested,
@@ -259,15 +269,13 @@ impl Machine<'_> {
     pub(super) fn try_call(
         &mut self,
         state: &mut State,
-        class: Name,
-        member: &Member,
+        call: Call<'_>,
         code: Rc<Code>,
-        arguments: &[Value],
     ) -> Result<Option<Value>> {
         let before = self.split(state);
         let deadline = self.deadline;
         self.deadline = deadline.min(self.spent().saturating_add(MAX_SIDE_STEPS));
-        let result = self.enter(state, class, member, code, arguments, None);
+        let result = self.enter(state, call, code, None);
         self.deadline = deadline;
         match result {
             Ok(result) => Ok(Some(result)),
@@ -282,12 +290,15 @@ impl Machine<'_> {
     fn enter(
         &mut self,
         state: &mut State,
-        class: Name,
-        member: &Member,
+        call: Call<'_>,
         code: Rc<Code>,
-        arguments: &[Value],
         reading: Option<Id>,
     ) -> Result<Value> {
+        let Call {
+            class,
+            member,
+            arguments,
+        } = call;
         self.charge(self.frames.len() / 16);
         if self
             .frames
@@ -303,7 +314,7 @@ impl Machine<'_> {
         let locals = std::mem::replace(&mut state.locals, arguments.to_vec());
         let doomed = code.instructions[0].doomed;
         self.frames.push(Frame {
-            class,
+            class: class.clone(),
             method: member.name.clone(),
             code,
             at: 0,
@@ -328,12 +339,7 @@ impl Machine<'_> {
 
     /// Makes an object as Hadoop does: by its constructor of no parameters, then `setConf`.
     pub(super) fn instantiate(&mut self, state: &mut State, class: &Name) -> Result<Value> {
-        let member = |name: &str, descriptor: &str| Member {
-            class: class.clone(),
-            name: name.into(),
-            descriptor: descriptor.into(),
-        };
-        let constructor = member("<init>", "()V");
+        let constructor = Member::new(class, "<init>", "()V");
         let target = self.classes.method(class, &constructor)?;
         let constructible = matches!(&target, Target::Code { class: owner, .. } if owner == class);
         let object = Value::Object(self.allocate(state, class.clone(), constructible));
@@ -344,7 +350,11 @@ impl Machine<'_> {
                 &constructor,
                 std::slice::from_ref(&object),
             )?;
-            let set_conf = member("setConf", "(Lorg/apache/hadoop/conf/Configuration;)V");
+            let set_conf = Member::new(
+                class,
+                "setConf",
+                "(Lorg/apache/hadoop/conf/Configuration;)V",
+            );
             if state.at != ENDED
                 && matches!(self.classes.method(class, &set_conf)?, Target::Code { .. })
             {
@@ -373,12 +383,7 @@ impl Machine<'_> {
                     _ => true,
                 });
         }
-        let descriptor = "(Ljava/io/DataInput;)V".into();
-        let member = Member {
-            class: class.clone(),
-            name: "readFields".into(),
-            descriptor,
-        };
+        let member = Member::new(class, "readFields", "(Ljava/io/DataInput;)V");
         self.descend(|machine| {
             machine.call(state, Dispatch::Virtual, &member, &[object, Value::Input])
         })?;

@@ -1,15 +1,13 @@
 //! Finds classes, methods and fields as the JVM's linker does.
 
-use std::{collections::HashMap, rc::Rc};
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::hadoop;
-use crate::{
-    error::{Result, error},
-    migrate::{
-        ClassPath,
-        classfile::{Class, Code, Member, Name, Op},
-    },
-};
+use crate::Result;
+use crate::error::error;
+use crate::migrate::ClassPath;
+use crate::migrate::classfile::{Class, Code, Member, Name, Op};
 
 /// The most superclasses of one class, and the most interfaces searched for a default method.
 const MAX_ANCESTORS: usize = 128;
@@ -50,6 +48,11 @@ pub(super) fn is_jdk(class: &str) -> bool {
         .any(|prefix| class.starts_with(prefix))
 }
 
+/// Whether the class is Java's, or one of Hadoop's that is never interpreted.
+pub(super) fn is_known_by_name(class: &str) -> bool {
+    is_jdk(class) || hadoop::is_known(class)
+}
+
 impl<'a> Classes<'a> {
     pub fn new(path: &'a ClassPath) -> Self {
         Self {
@@ -68,8 +71,7 @@ impl<'a> Classes<'a> {
         if let Some(class) = self.loaded.get(name) {
             return Ok(class.clone());
         }
-        let known = is_jdk(name) || hadoop::is_known(name);
-        let class = if known {
+        let class = if is_known_by_name(name) {
             None
         } else {
             self.path.load(name)?.map(Rc::new)

@@ -1,18 +1,13 @@
 //! What the interpreter knows of Hadoop's own classes, which a job's jar leaves out, and of the
 //! helpers that Sqoop, Mahout and HBase give to Writables.
 
-use super::{
-    Machine, Value,
-    state::{ENDED, Slot, State},
-};
-use crate::{
-    error::Result,
-    migrate::{
-        classfile::{Comparison, Dispatch, Member, Name},
-        trace::{Container, Item},
-    },
-    writable::{Compression, Count, IntType, Presence, Schema},
-};
+use super::calls::Call;
+use super::state::{ENDED, Slot, State};
+use super::{Machine, Value};
+use crate::Result;
+use crate::migrate::classfile::{Comparison, Dispatch, Member, Name};
+use crate::migrate::trace::{Container, Item};
+use crate::writable::{Compression, Count, IntType, Presence, Schema};
 
 const KNOWN: [&str; 18] = [
     "org.apache.hadoop.conf.Configuration",
@@ -53,7 +48,7 @@ pub(super) fn built_in(class: &str) -> Option<Schema> {
 fn helper_type(class: &str, method: &str) -> Option<Schema> {
     let or_null = |schema| Schema::Optional(Presence::NegativeCount, Box::new(schema));
     let gzipped = |schema| or_null(Schema::Compressed(Compression::Gzip, Box::new(schema)));
-    let int = Count::Prefix(IntType::Int);
+    let int = Count::INT;
     Some(match (class, method) {
         ("WritableUtils", "readVInt" | "readVIntInRange") => Schema::Integer(IntType::VInt),
         ("WritableUtils", "readVLong") => Schema::Integer(IntType::VLong),
@@ -91,10 +86,13 @@ impl Machine<'_> {
     pub(super) fn call_hadoop(
         &mut self,
         state: &mut State,
-        class: &str,
-        member: &Member,
-        arguments: &[Value],
+        call: Call<'_>,
     ) -> Result<Option<Value>> {
+        let Call {
+            class,
+            member,
+            arguments,
+        } = call;
         if !is_known(class) {
             return Ok(None);
         }
@@ -112,7 +110,7 @@ impl Machine<'_> {
                 self.instantiate(state, class)?
             }
             ("Intrinsics", "checkNotNullParameter" | "checkParameterIsNotNull", _) => Value::Null,
-            ("NullWritable", "get", []) => Value::Object(self.allocate(state, class.into(), true)),
+            ("NullWritable", "get", []) => Value::Object(self.allocate(state, class.clone(), true)),
             (
                 "ArrayWritable" | "TwoDArrayWritable",
                 "<init>",
@@ -168,11 +166,7 @@ impl Machine<'_> {
         let class = self
             .class_of(state, object)
             .ok_or_else(|| self.malformed())?;
-        let member = Member {
-            class,
-            name: name.into(),
-            descriptor: descriptor.into(),
-        };
+        let member = Member::new(&class, name, descriptor);
         self.call(
             state,
             Dispatch::Virtual,
@@ -186,12 +180,8 @@ impl Machine<'_> {
         let Value::Class(class) = class else {
             return self.read(state, Schema::Text);
         };
-        let descriptor = format!("()[L{};", class.replace('.', "/")).into();
-        let values = Member {
-            class: class.clone(),
-            name: "values".into(),
-            descriptor,
-        };
+        let descriptor = format!("()[L{};", class.replace('.', "/"));
+        let values = Member::new(class, "values", &descriptor);
         let constants = self.call(state, Dispatch::Static, &values, &[])?;
         let Some(names) = self.enum_names(state, &constants) else {
             return self.read(state, Schema::Text);
@@ -210,7 +200,7 @@ impl Machine<'_> {
             && let Some(tag) = matches.tag
             && let Some((equal, _)) = matches.cases.iter().find(|case| case.1 == Value::Int(1))
         {
-            self.throw(&mut State::default())?;
+            self.check_uncaught()?;
             state.possible.insert(tag, equal.clone());
         }
         Ok(version)

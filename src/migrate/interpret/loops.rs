@@ -1,20 +1,15 @@
 //! Loops. The body is followed once, with everything that it changes made unknown.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use super::{
-    Id, Machine, Value,
-    branch::Cause,
-    state::{AGAIN, ENDED, RETURNED, Slot, State},
-};
-use crate::{
-    error::Result,
-    migrate::{
-        classfile::{Comparison, Op},
-        int_set::IntSet,
-        trace::{Count, Item},
-    },
-};
+use super::branch::Cause;
+use super::state::{AGAIN, ENDED, RETURNED, Slot, State};
+use super::{Id, Machine, Value};
+use crate::Result;
+use crate::migrate::classfile::{Comparison, Op};
+use crate::migrate::int_set::IntSet;
+use crate::migrate::trace::{Count, Item};
 
 /// A loop whose body is being followed.
 pub(super) struct Loop {

@@ -7,10 +7,12 @@
 //! It never guesses. What it does not know is a symbol, and where a symbol decides what is read,
 //! it stops with an error.
 
+mod arrays;
 mod branch;
 mod calls;
 mod classes;
 mod hadoop;
+mod input;
 mod jdk;
 mod loops;
 mod naming;
@@ -19,18 +21,17 @@ mod statics;
 mod step;
 mod value;
 
-use std::{cell::Cell, collections::HashMap, fmt::Display, rc::Rc};
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::rc::Rc;
 
-use super::{
-    ClassPath,
-    classfile::{Code, Instruction, Name},
-    graph::{Graph, Id},
-    layout,
-};
-use crate::{
-    error::{Error, ErrorKind, Result, error},
-    writable::Schema,
-};
+use super::classfile::{Code, Instruction, Name};
+use super::graph::{Graph, Id};
+use super::{ClassPath, layout};
+use crate::error::error;
+use crate::writable::Schema;
+use crate::{Error, ErrorKind, Result};
 use classes::Classes;
 use state::{ENDED, Heap, State};
 use value::Value;
@@ -39,8 +40,8 @@ use value::Value;
 /// branches that multiply.
 const MAX_STEPS: usize = 2_000_000;
 /// The most calls, branches and loops open at once.
-const MAX_DEPTH: usize = 512;
-/// Enough for `MAX_DEPTH` in a debug build.
+const MAX_NESTING: usize = 512;
+/// Enough for `MAX_NESTING` in a debug build.
 const STACK_BYTES: usize = 64 << 20;
 
 /// The layout of a class, with each class in it named by a `Schema::Class`.
@@ -154,8 +155,8 @@ impl<'a> Machine<'a> {
     }
 
     fn descend<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == MAX_DEPTH {
-            return Err(self.exceeded(MAX_DEPTH, "nested calls, branches and loops"));
+        if self.depth == MAX_NESTING {
+            return Err(self.exceeded(MAX_NESTING, "nested calls, branches and loops"));
         }
         self.depth += 1;
         let result = inner(self);

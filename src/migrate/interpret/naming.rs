@@ -1,10 +1,9 @@
 //! Unknown values, and notes on where values go.
 
-use super::{
-    Id, Machine, Value,
-    state::{Slot, State},
-};
-use crate::migrate::{classfile::Name, graph::Label};
+use super::state::{Slot, State};
+use super::{Id, Machine, Value};
+use crate::migrate::classfile::Name;
+use crate::migrate::graph::Label;
 
 impl Machine<'_> {
     /// The nodes of the graph that a value carries.
@@ -40,9 +39,9 @@ impl Machine<'_> {
     /// The same, with words for an error that it may cause.
     pub(super) fn unknown_from(&mut self, sources: &[Value], origin: Name) -> Value {
         let value = self.unknown(sources);
-        self.nodes(&value)
-            .into_iter()
-            .for_each(|id| self.graph.set_origin(id, Some(origin.clone())));
+        if let Value::Symbol(id, _) = value {
+            self.graph.set_origin(id, Some(origin));
+        }
         value
     }
 
@@ -58,6 +57,11 @@ impl Machine<'_> {
         self.nodes(value)
             .into_iter()
             .find_map(|id| self.graph.origin(id))
+    }
+
+    /// What a value stems from, for an error.
+    pub(super) fn describe(&self, value: &Value) -> Name {
+        self.origin(value).unwrap_or("a computed value".into())
     }
 
     /// What a `Text` or its like holds now, since one object often serves for several reads.

@@ -1,12 +1,13 @@
 //! One path through the code: its frame, its objects, and what it has read.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::{Id, Machine, Value};
-use crate::{
-    error::Result,
-    migrate::{classfile::Name, int_set::IntSet, trace::Item},
-};
+use crate::Result;
+use crate::migrate::classfile::Name;
+use crate::migrate::int_set::IntSet;
+use crate::migrate::trace::Item;
 
 // Places past every instruction, so that paths meet at them as they do at any other.
 /// The end of a round of the innermost loop.

@@ -1,14 +1,11 @@
 //! Static fields: enums' constants, tables of classes, and the tables behind a `switch` on an enum.
 
-use super::{
-    Id, Machine, Value,
-    classes::Target,
-    state::{Slot, State},
-};
-use crate::{
-    error::Result,
-    migrate::classfile::{Member, Name},
-};
+use super::calls::Call;
+use super::classes::Target;
+use super::state::{Slot, State};
+use super::{Id, Machine, Value};
+use crate::Result;
+use crate::migrate::classfile::{Member, Name};
 
 impl Machine<'_> {
     pub(super) fn get_static(&mut self, state: &State, member: &Member) -> Result<Value> {
@@ -52,16 +49,17 @@ impl Machine<'_> {
         let mut state = State::default();
         let holder = self.allocate(&mut state, class.clone(), false);
         self.statics.insert(class.clone(), holder);
-        let member = Member {
-            class: class.clone(),
-            name: "<clinit>".into(),
-            descriptor: "()V".into(),
-        };
+        let member = Member::new(class, "<clinit>", "()V");
         if let Target::Code { class: owner, code } = self.classes.method(class, &member)?
             && owner == *class
         {
             let callers = std::mem::take(&mut self.frames);
-            let result = self.try_call(&mut state, owner, &member, code, &[]);
+            let call = Call {
+                class,
+                member: &member,
+                arguments: &[],
+            };
+            let result = self.try_call(&mut state, call, code);
             self.frames = callers;
             if result?.is_some() {
                 self.constants.append(&mut state.heap);

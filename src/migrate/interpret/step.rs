@@ -1,18 +1,10 @@
 //! The effect of one instruction.
 
-use super::{
-    Machine, Value,
-    state::{ARRAY, ENDED, Slot, State},
-    value::MAX_CASES,
-};
-use crate::{
-    error::Result,
-    migrate::{
-        classfile::{Arithmetic, Constant, Member, Op},
-        graph::Label,
-        int_set::IntSet,
-    },
-};
+use super::state::{ARRAY, ENDED, Slot, State};
+use super::{Machine, Value};
+use crate::Result;
+use crate::migrate::classfile::{Arithmetic, Constant, Member, Op};
+use crate::migrate::graph::Label;
 
 impl Machine<'_> {
     /// Follows a path until it is at or past `until`.
@@ -81,11 +73,29 @@ impl Machine<'_> {
 
     /// Ends a path: data that leads here is not a valid record.
     pub(super) fn throw(&mut self, state: &mut State) -> Result<()> {
-        if self.frames.iter().any(|frame| frame.instruction().caught) {
-            return Err(self.beyond("an exception that is caught, after which the code goes on"));
-        }
+        self.check_uncaught()?;
         state.at = ENDED;
         Ok(())
+    }
+
+    /// Fails if an exception from here would not end the record.
+    pub(super) fn check_uncaught(&self) -> Result<()> {
+        match self.is_caught() {
+            true => Err(self.beyond("an exception that is caught, after which the code goes on")),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn is_caught(&self) -> bool {
+        self.frames.iter().any(|frame| frame.instruction().caught)
+    }
+
+    fn local(&self, state: &State, local: usize) -> Result<Value> {
+        state
+            .locals
+            .get(local)
+            .cloned()
+            .ok_or_else(|| self.malformed())
     }
 
     /// The instructions that lead to the next one.
@@ -98,14 +108,7 @@ impl Machine<'_> {
                 Constant::String(text) => (Value::String(text), 1),
                 Constant::Class(name) => (Value::Class(name), 1),
             },
-            Op::Load { local, slots } => (
-                state
-                    .locals
-                    .get(local)
-                    .cloned()
-                    .ok_or_else(|| self.malformed())?,
-                slots,
-            ),
+            Op::Load { local, slots } => (self.local(state, local)?, slots),
             Op::Store {
                 local,
                 slots,
@@ -123,11 +126,7 @@ impl Machine<'_> {
                 return Ok(());
             }
             Op::Increment { local, by } => {
-                let old = state
-                    .locals
-                    .get(local)
-                    .cloned()
-                    .ok_or_else(|| self.malformed())?;
+                let old = self.local(state, local)?;
                 state.locals[local] =
                     self.arithmetic(state, Arithmetic::Add, false, [old, Value::Int(by)]);
                 return Ok(());
@@ -198,7 +197,8 @@ impl Machine<'_> {
                 (array, 1)
             }
             Op::ArrayLength => (
-                self.pop(state, 1).map(|array| self.length(state, array))?,
+                self.pop(state, 1)
+                    .map(|array| self.array_length(state, array))?,
                 1,
             ),
             Op::ArrayLoad { slots } => (self.load_element(state)?, slots),
@@ -213,7 +213,7 @@ impl Machine<'_> {
     }
 
     /// Pops a value that is about to be stored where the interpreter may lose sight of it.
-    fn pop_to_keep(&mut self, state: &mut State, slots: usize) -> Result<Value> {
+    pub(super) fn pop_to_keep(&mut self, state: &mut State, slots: usize) -> Result<Value> {
         match self.pop(state, slots)? {
             value if value.may_be_input() => {
                 Err(self.beyond("the input is kept in a field or an array"))
@@ -254,73 +254,6 @@ impl Machine<'_> {
         match value == Value::Null && &*self.frame().method == "<init>" {
             true => self.change(state, &owner, |object| drop(object.slots.remove(&slot))),
             false => self.set_slot(state, &owner, slot, value),
-        }
-        Ok(())
-    }
-
-    fn length(&mut self, state: &State, array: Value) -> Value {
-        self.slot(state, &array, Slot::Length)
-            .unwrap_or_else(|| self.unknown(&[array]))
-    }
-
-    fn load_element(&mut self, state: &mut State) -> Result<Value> {
-        let index = self.pop(state, 1)?;
-        let array = self.pop(state, 1)?;
-        if self.slot(state, &array, Slot::LastIndex).as_ref() == Some(&index)
-            && let Some(element) = self.slot(state, &array, Slot::LastElement)
-        {
-            return Ok(element);
-        }
-        // `Kind.values()[in.readInt()]` throws outside the array, which leaves few values to follow.
-        if let Some((read, 0)) = self.as_read(&index)
-            && let Some(length) = self.short_length(state, &array)
-            && !self.frames.iter().any(|frame| frame.instruction().caught)
-        {
-            let inside = self
-                .possible(state, read)
-                .intersection(&IntSet::range(0, length - 1));
-            state.possible.insert(read, inside);
-            self.name_ordinals(state, &index, &array);
-        }
-        Ok(self.element(state, &array, index))
-    }
-
-    /// The length of an array that is not empty, and small enough to follow element by element.
-    pub(super) fn short_length(&self, state: &State, array: &Value) -> Option<i64> {
-        match self.slot(state, array, Slot::Length)? {
-            Value::Int(length @ 1..) if length <= MAX_CASES as i64 => Some(length),
-            _ => None,
-        }
-    }
-
-    pub(super) fn element(&mut self, state: &State, array: &Value, index: Value) -> Value {
-        let element = self.combine(state, [array.clone(), index], &|machine, array, index| {
-            let Value::Int(index) = *index else {
-                return None;
-            };
-            let element = machine.slot(state, array, Slot::Element(index));
-            element.or_else(|| machine.slot(state, array, Slot::Unset))
-        });
-        if let Value::Symbol(..) = element {
-            self.flow(&element, array);
-        }
-        element
-    }
-
-    fn store_element(&mut self, state: &mut State, slots: usize) -> Result<()> {
-        let value = self.pop_to_keep(state, slots)?;
-        let index = self.pop(state, 1)?;
-        let array = self.pop(state, 1)?;
-        self.flow(&value, &array);
-        if let Value::Int(index) = index {
-            self.change(state, &array, |array| {
-                array.slots.remove(&Slot::LastIndex);
-                array.slots.insert(Slot::Element(index), value);
-            });
-        } else {
-            self.forget_contents(state, &array);
-            self.set_slot(state, &array, Slot::LastIndex, index);
-            self.set_slot(state, &array, Slot::LastElement, value);
         }
         Ok(())
     }

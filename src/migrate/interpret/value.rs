@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Id, Machine, state::State};
-use crate::migrate::{
-    classfile::{Arithmetic, Comparison, Name},
-    int_set::{IntSet, group},
-};
+use super::state::State;
+use super::{Id, Machine};
+use crate::migrate::classfile::{Arithmetic, Comparison, Name};
+use crate::migrate::int_set::{IntSet, group};
 
 /// A number with at most this many possible values is followed value by value.
 pub(super) const MAX_CASES: usize = 256;

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use super::Draft;
-use crate::{
-    migrate::{graph::Id, int_set::IntSet},
-    writable::{Condition, Schema},
-};
+use crate::migrate::graph::Id;
+use crate::migrate::int_set::IntSet;
+use crate::writable::{Condition, Schema};
 
 /// Lays the cases of a choice end to end, with a field that several have given once. Also tells
 /// whether any field is left with a condition.

@@ -5,16 +5,13 @@ mod names;
 
 use std::collections::HashMap;
 
-use super::{
-    classfile::Name,
-    graph::{Graph, Id},
-    int_set::IntSet,
-    trace::{self, Container, Item},
-};
-use crate::{
-    error::{Result, error},
-    writable::{Count, Field, IntType, MAX_DEPTH, Presence, Schema, Variant},
-};
+use super::classfile::Name;
+use super::graph::{Graph, Id};
+use super::int_set::IntSet;
+use super::trace::{self, Container, Item};
+use crate::Result;
+use crate::error::error;
+use crate::writable::{Count, Field, MAX_DEPTH, Presence, Schema, Variant};
 use names::{Names, Scope};
 pub(super) use names::{Taken, simple_name};
 
@@ -260,12 +257,12 @@ impl Builder<'_> {
         if let Some(&Schema::Integer(prefix)) = self.adjacent(read, 1, drafts) {
             drafts.pop();
             return match make(Count::Prefix(prefix)) {
-                Schema::Binary(Count::Prefix(IntType::Int)) => Schema::Bytes,
+                Schema::Binary(Count::INT) => Schema::Bytes,
                 schema => schema,
             };
         }
         let link = names::link(self.graph.canonical(read));
-        Schema::CountedBy(link, Box::new(make(Count::Prefix(IntType::Int))))
+        Schema::CountedBy(link, Box::new(make(Count::INT)))
     }
 
     fn add_choice(

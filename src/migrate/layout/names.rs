@@ -3,14 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Draft;
-use crate::{
-    migrate::{
-        classfile::Name,
-        graph::{Graph, Id, Label},
-        trace::Item,
-    },
-    writable::{Schema, Variant},
-};
+use crate::migrate::classfile::Name;
+use crate::migrate::graph::{Graph, Id, Label};
+use crate::migrate::trace::Item;
+use crate::writable::{Schema, Variant};
 
 /// How many of the reads inside a list or a class are asked where they go.
 const MAX_READS_ASKED: usize = 8;
