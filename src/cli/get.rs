@@ -7,8 +7,8 @@ use super::flags::TypeArgs;
 use super::{Context, note, output};
 use crate::Result;
 use crate::error::error;
-use crate::inspect::{Format, get, same_classes};
-use crate::seqfile::{Record, SeqFile};
+use crate::inspect::{Format, get};
+use crate::seqfile::{Record, SeqFile, same_classes};
 use crate::writable::Schema;
 
 /// Look up a key in a MapFile, or in a job's folder of them, by its index

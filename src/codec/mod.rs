@@ -153,22 +153,12 @@ impl Codec {
     }
 
     /// Roughly the bytes of state that one thread needs to compress.
-    pub fn compressor_memory(self) -> usize {
+    pub(crate) fn compressor_memory(self) -> usize {
         match self {
             Self::Default | Self::Gzip => 400 << 10,
             Self::Bzip2 => 7600 << 10,
             Self::Snappy | Self::Lz4 | Self::Lzo | Self::Lzop => 64 << 10,
             Self::Zstd => 1400 << 10,
-        }
-    }
-
-    /// Roughly the bytes of state that one thread needs to decompress.
-    pub fn decompressor_memory(self) -> usize {
-        match self {
-            Self::Default | Self::Gzip => 64 << 10,
-            Self::Bzip2 => 3700 << 10,
-            Self::Snappy | Self::Lz4 | Self::Lzo | Self::Lzop => 256 << 10,
-            Self::Zstd => 2600 << 10,
         }
     }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::in_order::in_order;
 use crate::error::error;
 use crate::fs::{self, Existing, FileKind, InputFile, Location, StagedFile, Status, Storage};
-use crate::parallel::available_threads;
+use crate::parallel::{available_threads, threads_for};
 use crate::seqfile::{Batch, Header, Layout, Writer};
 use crate::writable::{Bytes, Text, Writable};
 use crate::{Error, Result};
@@ -18,9 +18,6 @@ pub const MAX_PACKED_FILE_BYTES: u64 = i32::MAX as u64 - (64 << 10);
 /// A thread takes files until it has this many, or this many bytes.
 const TASK_FILES: usize = 64;
 const TASK_BYTES: u64 = 1 << 20;
-
-/// Opening a file on a cluster is mostly waiting, so more threads than cores do it.
-const REMOTE_READERS: usize = 16;
 
 /// How [`pack`] writes.
 #[derive(Debug, Clone)]
@@ -78,10 +75,7 @@ pub fn pack(
     header.layout = options.layout;
     let staged = StagedFile::create(output, options.existing, &[])?;
     let writer = Writer::new(staged, header)?.threads(options.threads);
-    let readers = match folder.is_local() {
-        true => options.threads,
-        false => options.threads.max(REMOTE_READERS),
-    };
+    let readers = threads_for(folder.is_local(), options.threads);
     let tasks = std::iter::from_fn(|| walk.next_task().transpose());
     let (writer, count) = in_order(
         tasks,

@@ -124,15 +124,9 @@ impl Source {
     /// What the first input says of itself. The others must have the same classes.
     pub fn describe(&self) -> Result<Description> {
         match self {
-            Self::Sequence(files) => {
-                let Some(first) = files.first() else {
-                    return Ok(Description::default());
-                };
-                for file in files {
-                    check_same_classes(file.header(), first).map_err(|e| e.in_file(file.file()))?;
-                }
-                Ok(first.header().into())
-            }
+            Self::Sequence(files) => Ok(seqfile::same_classes(files)?
+                .map(Into::into)
+                .unwrap_or_default()),
             Self::Lines(..) => Ok(Description::default()),
             #[cfg(feature = "parquet")]
             Self::Parquet(tables) => Ok(tables.description()),
@@ -162,19 +156,6 @@ impl Source {
             #[cfg(feature = "parquet")]
             Self::Parquet(tables) => tables.scan(reading, encoder, output),
         }
-    }
-}
-
-pub(super) fn check_same_classes(header: &Header, other: &SeqFile) -> Result<()> {
-    let classes = |header: &Header| format!("{} and {}", header.key_class, header.value_class);
-    let (these, those) = (classes(header), classes(other.header()));
-    match these == those {
-        true => Ok(()),
-        false => Err(error!(
-            Mismatch,
-            "the records are of {these}, but those of {} are of {those}",
-            other.file()
-        )),
     }
 }
 

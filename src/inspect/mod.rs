@@ -26,7 +26,7 @@ pub use get::get;
 pub use print::print;
 pub(crate) use print::print_sources;
 pub use sift::{Findings, MAX_NAMED_FAULTS, recover};
-pub(crate) use source::{Source, open_each, same_classes};
+pub(crate) use source::{Source, open_each};
 pub use verify::verify;
 
 use crate::Result;

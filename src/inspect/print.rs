@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::source::{lose_rest, open_unless_lost, read_text, threads_for};
+use super::source::{lose_rest, open_unless_lost, read_text};
 use super::{Format, Schemas, Source, renumbered};
 use crate::codec::Codec;
 use crate::fs::InputFile;
@@ -129,7 +129,8 @@ impl Out<'_> {
         files: &[(usize, InputFile, Option<Codec>)],
         options: ScanOptions<'_>,
     ) -> Result<()> {
-        let threads = threads_for(files.iter().map(|(_, file, _)| file), options.threads);
+        let is_local = files.iter().all(|(_, file, _)| file.is_local());
+        let threads = parallel::threads_for(is_local, options.threads);
         let turns = Turns::new(self);
         parallel::for_each(files.len(), threads, Vec::new, |buffer, task| {
             let turn = turns.turn(task);

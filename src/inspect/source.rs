@@ -5,7 +5,7 @@ use std::io::Read;
 use crate::codec::Codec;
 use crate::error::error;
 use crate::fs::InputFile;
-use crate::seqfile::{Header, LostRange, ScanOptions, SeqFile, foreign_format};
+use crate::seqfile::{LostRange, ScanOptions, SeqFile, foreign_format};
 use crate::{Error, ErrorKind, Result, parallel};
 
 const SNIFFED_BYTES: usize = 64;
@@ -60,27 +60,6 @@ impl Source {
     }
 }
 
-/// The first file's header, if all the files have its classes.
-pub(crate) fn same_classes<'a>(
-    files: impl IntoIterator<Item = &'a SeqFile>,
-) -> Result<Option<&'a Header>> {
-    let classes = |file: &'a SeqFile| [&*file.header().key_class, &*file.header().value_class];
-    let mut files = files.into_iter();
-    let Some(first) = files.next() else {
-        return Ok(None);
-    };
-    match files.find(|file| classes(file) != classes(first)) {
-        Some(odd) => {
-            let [its, firsts] = [odd, first].map(|file| classes(file).join(" and "));
-            Err(
-                error!(Mismatch, "holds {its}, but {} holds {firsts}", first.file())
-                    .in_file(odd.file()),
-            )
-        }
-        None => Ok(Some(first.header())),
-    }
-}
-
 /// A text file's bytes, decompressed.
 pub(super) fn read_text(file: &InputFile, codec: Option<Codec>) -> Result<Box<dyn Read + Send>> {
     let stored = file.open(0..u64::MAX)?;
@@ -90,24 +69,13 @@ pub(super) fn read_text(file: &InputFile, codec: Option<Codec>) -> Result<Box<dy
     }
 }
 
-/// How many small files to work on at once. A remote one is mostly waited for.
-pub(super) fn threads_for<'a>(
-    mut files: impl Iterator<Item = &'a InputFile>,
-    cores: usize,
-) -> usize {
-    match files.all(InputFile::is_local) {
-        true => cores,
-        false => cores.max(16),
-    }
-}
-
 /// Opens many files at once. One that fails does not stop the others.
 pub(crate) fn open_each<T: Send>(
     files: &[InputFile],
     threads: usize,
     open: impl Fn(&InputFile) -> Result<T> + Sync,
 ) -> Vec<Result<T>> {
-    let threads = threads_for(files.iter(), threads);
+    let threads = parallel::threads_for(files.iter().all(InputFile::is_local), threads);
     parallel::map(files.len(), threads, |index| Ok(open(&files[index])))
         .unwrap_or_else(|error| vec![Err(error)])
 }

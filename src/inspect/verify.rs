@@ -4,7 +4,7 @@ use std::io;
 
 use super::Schemas;
 use super::sift::{Findings, check, sift};
-use super::source::{Source, read_text, threads_for};
+use super::source::{Source, read_text};
 use crate::fs::InputFile;
 use crate::seqfile::{Record, ScanOptions, SeqFile, scan};
 use crate::writable::Schema;
@@ -26,16 +26,13 @@ pub fn verify(
         threads: 1,
         ..options
     };
-    let small = parallel::map(
-        files.len(),
-        threads_for(files.iter(), options.threads),
-        |index| {
-            let file = &files[index];
-            let splits = file.len().is_some_and(|len| len >= LARGE_BYTES)
-                && SeqFile::open(&file.ignoring_crc()).is_ok();
-            Ok((!splits).then(|| verify_one(file, schemas, one_core)))
-        },
-    )?;
+    let threads = parallel::threads_for(files.iter().all(InputFile::is_local), options.threads);
+    let small = parallel::map(files.len(), threads, |index| {
+        let file = &files[index];
+        let splits = file.len().is_some_and(|len| len >= LARGE_BYTES)
+            && SeqFile::open(&file.ignoring_crc()).is_ok();
+        Ok((!splits).then(|| verify_one(file, schemas, one_core)))
+    })?;
     let each = small.into_iter().zip(files);
     each.map(|(done, file)| done.unwrap_or_else(|| verify_one(file, schemas, options)))
         .collect()

@@ -18,6 +18,11 @@ pub(crate) fn available_threads() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// How many small files to work on at once. A remote one is mostly waited for.
+pub(crate) fn threads_for(is_local: bool, cores: usize) -> usize {
+    if is_local { cores } else { cores.max(16) }
+}
+
 /// Runs `work` on the tasks `0..tasks`, started in that order on up to `threads` threads, the
 /// caller's among them. Each thread has its own state from `new_state`.
 ///

@@ -1,20 +1,19 @@
 //! A file whose header is parsed once, for any number of readers.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::header::Header;
 use super::input::Input;
-use super::reader::{Parts, Reader, State};
+use super::reader::{Reader, State};
 use crate::Result;
+use crate::error::error;
 use crate::fs::InputFile;
 use crate::parallel::{self, lock};
 
 /// A file up to this size is kept from when its header is read, and never opened again.
 const KEPT_BYTES: u64 = 2 << 10;
-
-/// Opening a remote file is mostly waiting.
-const REMOTE_OPENERS: usize = 16;
 
 /// A SequenceFile that threads can read in splits. It holds no descriptor open.
 #[derive(Clone)]
@@ -62,10 +61,9 @@ impl SeqFile {
     /// Reads the headers of many files at once. A file of no bytes, as an idle task may leave, is an
     /// empty input and is left out.
     pub fn open_all(files: &[InputFile], threads: usize) -> Result<Vec<Self>> {
-        let threads = match files.iter().all(InputFile::is_local) {
-            true => threads.min(files.len().div_ceil(16)),
-            false => threads.max(REMOTE_OPENERS),
-        };
+        // A thread is worth starting for this many local files.
+        let cores = threads.min(files.len().div_ceil(16));
+        let threads = parallel::threads_for(files.iter().all(InputFile::is_local), cores);
         let opened = parallel::map(files.len(), threads, |index| {
             let file = &files[index];
             // The listed length of a file that is being written may lag.
@@ -104,7 +102,7 @@ impl SeqFile {
     }
 
     /// Like [`split`](Self::split), with the buffers and codec state of a reader that is done with.
-    pub fn split_reusing(&self, range: Range<u64>, old: Option<Reader>) -> Result<Reader> {
+    pub(crate) fn split_reusing(&self, range: Range<u64>, old: Option<Reader>) -> Result<Reader> {
         let start = range.start.max(self.header_len);
         let state = match start == self.header_len {
             _ if start >= range.end => State::Done,
@@ -112,7 +110,7 @@ impl SeqFile {
             false if self.header.has_marker() => State::Seeking,
             false => State::Done,
         };
-        self.reader_of(start..range.end, state, old)
+        self.start(start..range.end, state, range.end, old)
     }
 
     /// Reads on from `offset`, where a record or a sync entry starts.
@@ -122,37 +120,39 @@ impl SeqFile {
         likely_end: u64,
         old: Option<Reader>,
     ) -> Result<Reader> {
-        let mut parts = self.parts(old);
-        self.position(&mut parts.input, offset..likely_end)?;
-        let header = Arc::clone(&self.header);
-        Ok(Reader::start(
-            parts,
-            header,
-            Some(&self.file),
-            State::Reading,
-            u64::MAX,
-        ))
+        self.start(offset..likely_end, State::Reading, u64::MAX, old)
     }
 
-    fn reader_of(&self, range: Range<u64>, state: State, old: Option<Reader>) -> Result<Reader> {
-        let mut parts = self.parts(old);
+    /// Fails unless this file has the classes that `header` has. `whose` names those.
+    pub(crate) fn check_classes(&self, header: &Header, whose: impl Display) -> Result<()> {
+        let classes = |header: &Header| format!("{} and {}", header.key_class, header.value_class);
+        let (ours, theirs) = (classes(&self.header), classes(header));
+        match ours == theirs {
+            true => Ok(()),
+            false => {
+                Err(error!(Mismatch, "holds {ours}, but {whose} holds {theirs}")
+                    .in_file(&self.file))
+            }
+        }
+    }
+
+    /// A reader that is `likely` to read those bytes, of a split that ends at `end`.
+    fn start(
+        &self,
+        likely: Range<u64>,
+        state: State,
+        end: u64,
+        old: Option<Reader>,
+    ) -> Result<Reader> {
+        let mut parts = old
+            .map(|old| old.into_parts(&self.header))
+            .unwrap_or_default();
         match state {
-            State::Done => parts.input.restart(None, range.start),
-            _ => self.position(&mut parts.input, range.clone())?,
+            State::Done => parts.input.restart(None, likely.start),
+            _ => self.position(&mut parts.input, likely)?,
         }
         let header = Arc::clone(&self.header);
-        Ok(Reader::start(
-            parts,
-            header,
-            Some(&self.file),
-            state,
-            range.end,
-        ))
-    }
-
-    fn parts(&self, old: Option<Reader>) -> Parts {
-        old.map(|old| old.into_parts(&self.header))
-            .unwrap_or_default()
+        Ok(Reader::start(parts, header, Some(&self.file), state, end))
     }
 
     fn position(&self, input: &mut Input, range: Range<u64>) -> Result<()> {
@@ -172,4 +172,16 @@ impl SeqFile {
         input.likely_end = range.end.min(input.file_len.unwrap_or(0));
         Ok(())
     }
+}
+
+/// The first file's header, if all the files have its classes.
+pub(crate) fn same_classes<'a>(
+    files: impl IntoIterator<Item = &'a SeqFile>,
+) -> Result<Option<&'a Header>> {
+    let mut files = files.into_iter();
+    let Some(first) = files.next() else {
+        return Ok(None);
+    };
+    files.try_for_each(|file| file.check_classes(first.header(), first.file()))?;
+    Ok(Some(first.header()))
 }

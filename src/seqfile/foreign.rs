@@ -27,7 +27,7 @@ const OTHERS: [(&[u8], &str); 7] = [
 ];
 
 /// Names an RCFile, Avro, ORC or Parquet file, such as "an ORC file", by its first 64 bytes or more.
-pub fn foreign_format(head: &[u8]) -> Option<&'static str> {
+pub(crate) fn foreign_format(head: &[u8]) -> Option<&'static str> {
     // Text can start with ORC or PARE too, but goes on as text.
     let is_binary = head
         .iter()

@@ -49,17 +49,8 @@ impl Layout {
         }
     }
 
-    /// Roughly the bytes that a reader takes, for small records in blocks of Hadoop's default size.
-    pub fn reader_memory(self) -> usize {
-        match self {
-            Self::None => IO_BYTES,
-            Self::Record(codec) => IO_BYTES + codec.decompressor_memory(),
-            Self::Block(codec) => 5 * BLOCK_BYTES / 2 + codec.decompressor_memory(),
-        }
-    }
-
     /// Roughly the bytes that a writer of small records takes, given this many threads.
-    pub fn writer_memory(self, threads: usize) -> usize {
+    pub(crate) fn writer_memory(self, threads: usize) -> usize {
         let (codec, unit) = match self {
             Self::None => return 2 * IO_BYTES,
             Self::Record(codec) => (codec, IO_BYTES),

@@ -250,11 +250,14 @@ impl MapFileReader {
             .get(next)
             .map_or(u64::MAX, |entry| entry.offset);
 
-        let reader = self
-            .data
-            .reader_at(start, likely_end.max(start), self.spent.take())?;
-        let reader = self.spent.insert(reader);
-        self.order.latest.clear();
+        // Keys that are asked for in order are found by reading on.
+        let mut reader = match self.spent.take() {
+            Some(reader) if self.order.latest < wanted && reader.position() >= start => reader,
+            spent => {
+                self.order.latest.clear();
+                self.data.reader_at(start, likely_end.max(start), spent)?
+            }
+        };
         while let Some(record) = reader.next_record()? {
             match self.order.next(record.key) {
                 Ok(key) if key < &wanted[..] => {}
@@ -263,6 +266,7 @@ impl MapFileReader {
                 Err(error) => return Err(reader.placed(error)),
             }
         }
+        self.spent = Some(reader);
         Ok(())
     }
 }

@@ -35,7 +35,8 @@ mod writer;
 
 pub use batch::Batch;
 pub use file::SeqFile;
-pub use foreign::foreign_format;
+pub(crate) use file::same_classes;
+pub(crate) use foreign::foreign_format;
 pub(crate) use header::marker_from;
 pub use header::{Header, Layout, MAX_HEADER_BYTES, MAX_METADATA_ENTRIES};
 pub use mapfile::{MapFileReader, MapFileWriter};

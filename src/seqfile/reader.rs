@@ -350,7 +350,7 @@ impl Reader {
 
     /// Adds the file and the offset of the latest record to an error about that record.
     #[cold]
-    pub fn placed(&self, error: Error) -> Error {
+    pub(crate) fn placed(&self, error: Error) -> Error {
         let error = error.at_byte(self.position());
         match &self.file {
             Some(file) => error.in_file(file),

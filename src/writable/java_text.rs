@@ -5,36 +5,46 @@ use std::num::FpCategory;
 
 use super::sort_bytes::is_ascii;
 
+const EIGHT_DIGITS: u64 = 100_000_000;
+
 /// Appends a number in decimal.
-#[inline]
+#[inline(always)]
 pub(super) fn print_integer(value: i64, out: &mut Vec<u8>) {
-    const EIGHT_DIGITS: u64 = 100_000_000;
     if value < 0 {
         out.push(b'-');
     }
     match value.unsigned_abs() {
         small @ ..EIGHT_DIGITS => print_leading_digits(small, out),
-        large => {
-            match large / EIGHT_DIGITS {
-                high @ ..EIGHT_DIGITS => print_leading_digits(high, out),
-                high => {
-                    print_leading_digits(high / EIGHT_DIGITS, out);
-                    out.extend_from_slice(&ascii_digits(eight_digits(high % EIGHT_DIGITS)));
-                }
-            }
-            out.extend_from_slice(&ascii_digits(eight_digits(large % EIGHT_DIGITS)));
-        }
+        large => print_large(large, out),
     }
+}
+
+fn print_large(value: u64, out: &mut Vec<u8>) {
+    match value / EIGHT_DIGITS {
+        high @ ..EIGHT_DIGITS => print_leading_digits(high, out),
+        high => print_large(high, out),
+    }
+    out.extend_from_slice(&ascii_digits(eight_digits(value % EIGHT_DIGITS)));
 }
 
 /// Stores a whole word and cuts back, so neither a branch nor a call depends on the length.
 #[inline(always)]
 fn print_leading_digits(value: u64, out: &mut Vec<u8>) {
     let digits = eight_digits(value);
-    let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+    let zeros = 8 - digit_count(value);
     let end = out.len() + 8 - zeros;
     out.extend_from_slice(&ascii_digits(digits >> (8 * zeros)));
     out.truncate(end);
+}
+
+/// For a number below 10^8. It is known long before the digits are, and all that is printed next
+/// waits for it.
+#[inline(always)]
+fn digit_count(value: u64) -> usize {
+    const POWERS: [u64; 8] = [0, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
+    // The count, or one less: 1233 / 4096 is just under log10(2).
+    let guess = ((((value | 1).ilog2() + 1) * 1233) >> 12).min(7) as usize;
+    guess + usize::from(value >= POWERS[guess])
 }
 
 /// The digits of a number below 10^8, one a byte, the first lowest: halves, quarters, then eighths

@@ -1,5 +1,7 @@
 //! The order-preserving encoding of strings, and the word-at-a-time tests that keep it fast.
 
+use wide::u8x32;
+
 const ONES: u64 = u64::MAX / 0xff;
 const HIGH_BITS: u64 = ONES * 0x80;
 
@@ -58,7 +60,13 @@ pub(super) fn is_plain_ascii(bytes: &[u8]) -> bool {
 /// Whether every byte is ASCII.
 #[inline]
 pub(super) fn is_ascii(bytes: &[u8]) -> bool {
-    !any_byte(bytes, |word| word)
+    // In wide steps, lines of like length take the same turns, which the processor then predicts.
+    let Some(&last) = bytes.last_chunk::<32>() else {
+        return !any_byte(bytes, |word| word);
+    };
+    let either = |all: u8x32, chunk: &[u8; 32]| all | u8x32::from_array(*chunk);
+    let chunks = bytes.as_chunks().0.iter();
+    chunks.fold(u8x32::from_array(last), either).to_bitmask() == 0
 }
 
 /// Whether the bytes are ASCII that a JSON string holds with no escape.

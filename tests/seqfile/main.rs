@@ -6,4 +6,5 @@ mod mapfile;
 mod reading;
 mod splits;
 mod support;
+mod verifying;
 mod writing;

@@ -84,7 +84,12 @@ fn keys_are_found_across_sync_entries_and_blocks() {
         assert_eq!(read(&files.1).len(), entries);
         let (map, _folder) = save_and_open_map(files);
         let mut map = map.unwrap();
-        for record in records.iter().step_by(64).chain(records.last()) {
+        for record in records
+            .iter()
+            .step_by(64)
+            .chain(records.last())
+            .chain(records[..9].iter().rev())
+        {
             assert_eq!(map.get(&record.key).unwrap().as_ref(), Some(&record.value));
         }
     }

@@ -4,7 +4,7 @@ use super::Conversion;
 use crate::Result;
 use crate::codec::{Codec, CompressWriter};
 use crate::convert::encoders::{Batches, JsonLines, Shape};
-use crate::convert::source::{Counts, Reading, check_same_classes};
+use crate::convert::source::{Counts, Reading};
 use crate::convert::types::Type;
 use crate::error::error;
 use crate::fs::{StagedDir, StagedFile};
@@ -34,7 +34,7 @@ impl Conversion {
                 );
             }
             Some(old) => {
-                check_same_classes(&header, old)?;
+                old.check_classes(&header, "the input")?;
                 Writer::continuing(self.stage()?, old)?
             }
         };

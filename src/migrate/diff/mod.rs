@@ -165,7 +165,7 @@ impl Side {
         let parts: Vec<_> = inspect::open_each(files, threads, Source::open)
             .into_iter()
             .collect::<Result<_>>()?;
-        let header = inspect::same_classes(parts.iter().filter_map(Source::as_records))
+        let header = crate::seqfile::same_classes(parts.iter().filter_map(Source::as_records))
             .map_err(|error| error.with_hint("compare one job's output at a time"))?;
         Ok(Self {
             schemas: header.map_or(Ok((Schema::Raw, Schema::Raw)), schemas)?,

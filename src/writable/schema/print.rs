@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 impl Schema {
     /// Appends what `hdfs dfs -text` prints for the value. A struct prints its fields joined by
     /// TAB, and a value that is or holds an unknown class prints as hex.
-    #[inline]
+    #[inline(always)]
     pub fn print(&self, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
         whole_or_nothing(out, |out| {
             Cursor::read_all(self, bytes, |cursor| print(cursor, self, out))
