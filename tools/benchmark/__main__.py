@@ -18,7 +18,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         default=["headline"],
         metavar="PATTERN",
-        help="a group (headline, examples, wide, hdfs, scale), a case or a glob; default headline",
+        help="a group (headline, examples, wide, codecs, library, hdfs, scale), a case or a glob; default headline",
     )
     add("--list", action="store_true", help="print the cases and their commands, and run nothing")
     add("--scale", type=float, default=1, metavar="F", help="multiplies the size of the inputs")
@@ -44,7 +44,7 @@ def main() -> int:
     if args.list:
         for case in cases:
             command = case.command.format(*(input.name for input in case.inputs), out="out")
-            print(f"{case.name:48} hseq {command} {case.flags}".rstrip())
+            print(f"{case.name:48} {case.program} {command} {case.flags}".rstrip())
         return 0
     results = []
     with Runner(args.scale, args.repeat, args.repeat_hadoop, args.only_hseq) as runner:

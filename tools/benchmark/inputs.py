@@ -11,6 +11,7 @@ from pathlib import Path
 from support.hadoop import HADOOP, ROOT
 
 WORK = Path(os.environ.get("HSEQ_TOOLS_DIR", ROOT / "target" / "tools")).resolve() / "bench"
+HSEQ = ROOT / os.environ.get("HSEQ", "target/release/hseq")
 GENERATOR = ROOT / "tools/oracle/src/main/java/hseq/bench/Generator.java"
 
 
@@ -52,6 +53,27 @@ class Input:
             subprocess.run(command, check=True, env=os.environ | {"HADOOP_OPTS": "-XX:+UseSerialGC"})
             stamp.write_text(recipe)
         return path
+
+
+@dataclass(frozen=True)
+class Derived(Input):
+    """Written by the hseq command in `flags` from `source`, since Hadoop has nothing to write it."""
+
+    source: Input | None = None
+
+    def make(self, scale: float) -> Path:
+        assert self.source
+        source = self.source.make(scale)
+        path = source.with_name(self.name)
+        if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
+            remove(path)
+            words = [word.format(source, out=path) for word in self.flags.split()]
+            subprocess.run([HSEQ, *words], check=True, capture_output=True)
+        return path
+
+
+def derived(name: str, command: str, source: Input) -> Input:
+    return Derived(name, source.kind, source.records, command, source=source)
 
 
 def remove(path: Path) -> None:

@@ -63,7 +63,10 @@ fn main() -> Result<()> {
         Work::ReadOwned => {
             for record in Reader::from_file(&input)?.records() {
                 let record = black_box(record?);
-                tally.add(&record.key, &record.value);
+                tally.add(
+                    Text::from_bytes(&record.key)?.0,
+                    Text::from_bytes(&record.value)?.0,
+                );
             }
         }
         Work::ReadTyped => tally.add_texts(Reader::from_file(&input)?)?,
@@ -188,13 +191,15 @@ fn time_codec(input: &InputFile, compresses: bool) -> Result<()> {
 }
 
 /// A SequenceFile's compressed values or sections, as they are stored or else decompressed. For a
-/// file that is compressed as a whole, its content in parts of a megabyte.
+/// file that is compressed as a whole, its content in parts that threads can share.
 fn streams(input: &InputFile, plain: bool) -> Result<(Codec, Vec<Vec<u8>>)> {
     const SYNC_ENTRY_BYTES: usize = 20;
     let mut bytes = Vec::new();
     if let Some(codec) = Codec::from_path(input.location().name()).filter(|_| plain) {
-        io::copy(&mut codec.reader(input.open(0..u64::MAX)?)?, &mut bytes)?;
-        return Ok((codec, bytes.chunks(1 << 20).map(Vec::from).collect()));
+        io::copy(&mut input.open(0..u64::MAX)?, &mut bytes)?;
+        let mut coder = InMemory::new(codec)?;
+        let parts = coder.decompress(&bytes)?.chunks(1 << 20);
+        return Ok((codec, parts.map(Vec::from).collect()));
     }
     let file = SeqFile::open(input)?;
     let layout = file.header().layout;

@@ -14,6 +14,14 @@ class Check(Enum):
     BYTES = auto()  # the names and bytes of the output files
     LINES = auto()  # the lines of the output files, in any order
     RECORDS = auto()  # the keys in order, and the records in any order, as Hadoop reads them
+    TEXT = auto()  # the output's content, as Hadoop decompresses it
+
+
+class CodecWork(Enum):
+    """What a case has its codec do, which library.rs then times alone on the same bytes."""
+
+    READING = "codec-reading"  # of the first input
+    WRITING = "codec-writing"  # of hseq's output
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class Rival:
 
 
 HADOOP = Rival("Hadoop", "hadoop")
+LIBRARY = "library_bench"
+"""The program of library.rs."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,9 @@ class Case:
     title: str = ""  # puts the case in the chart; {0}, {1}... are the inputs' records
     factor: int = 1  # multiplies the scale
     on_hdfs: bool = False
+    program: str = "hseq"  # or the name of an example
+    extension: str = ""  # of the output
+    codec: CodecWork | None = None
 
     @property
     def group(self) -> str:
@@ -60,6 +73,7 @@ class Result:
     input_bytes: int
     copy_seconds: float
     hseq: Timing
+    codec_seconds: float | None = None
     rivals: dict[Rival, Timing] = field(default_factory=dict)
 
     def ratio(self, rival: Rival) -> float:

@@ -7,10 +7,10 @@ import sys
 import time
 from pathlib import Path
 
+from benchmark.inputs import HSEQ
 from benchmark.model import Timing
-from support.hadoop import HADOOP, ROOT
+from support.hadoop import HADOOP
 
-HSEQ = ROOT / os.environ.get("HSEQ", "target/release/hseq")
 CORES = len(os.sched_getaffinity(0))
 
 JVM = ["-XX:+UseParallelGC", "-Xms2g", "-Xmx6g", "-Dfile.encoding=UTF-8"]

@@ -31,6 +31,9 @@ def cells(result: Result) -> dict[str, str]:
         "plain copy": seconds(result.copy_seconds),
         "hseq": timing(result.hseq),
     }
+    if result.codec_seconds is not None:
+        share = result.codec_seconds / result.hseq.seconds
+        row |= {"codec alone": seconds(result.codec_seconds), "codec / hseq": f"{share:.0%}"}
     for rival, run in result.rivals.items():
         row |= {rival.label: timing(run), f"{rival.label} / hseq": times(result.ratio(rival))}
     return row

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmark import programs
 from benchmark.inputs import WORK, files_under, remove
-from benchmark.model import Case, Check, Result, Rival, Timing
+from benchmark.model import LIBRARY, Case, Check, CodecWork, Result, Rival, Timing
 from support.hadoop import ROOT, HadoopServer
 
 CLUSTER = str(ROOT / "tools" / "cluster")
@@ -57,8 +57,12 @@ class Runner(ExitStack):
         files = [file for input in case.inputs for file in files_under(input.make(self.scale * case.factor))]
         os.sync()
         copy_seconds = programs.time_synced_copy(files, self.scratch / "copy")
-        timing = self.time(case, Rival("hseq", "hseq", flags=case.flags))
+        timing = self.time(case, Rival("hseq", case.program, flags=case.flags))
         result = Result(case, sum(file.stat().st_size for file in files), copy_seconds, timing)
+        if case.codec:
+            coded = str(files[0]) if case.codec == CodecWork.READING else self.output(case)
+            command = programs.command_line(LIBRARY, [case.codec.value, coded])
+            result.codec_seconds = min(float(subprocess.check_output(command)) for _ in range(self.repeat))
         ours = {check: self.digest(case, check) for check in {rival.check or case.check for rival in rivals}}
         for rival in rivals:
             result.rivals[rival] = self.time(case, rival)
@@ -95,7 +99,7 @@ class Runner(ExitStack):
         return uri
 
     def output(self, case: Case) -> str:
-        return f"{self.hdfs}/tmp/out" if case.on_hdfs else str(self.scratch / "out")
+        return f"{f'{self.hdfs}/tmp' if case.on_hdfs else self.scratch}/out{case.extension}"
 
     def remove_output(self, case: Case) -> None:
         remove(self.stdout)
@@ -115,6 +119,8 @@ class Runner(ExitStack):
                 return hash_files(files_under(Path(output)))
             case Check.RECORDS:
                 return self.hadoop("digest", output).stdout.decode().strip()
+            case Check.TEXT:
+                return hashlib.sha1(self.hadoop("text", output).stdout).hexdigest()
             case Check.LINES:
                 files = [str(file) for file in files_under(Path(output))]
                 lines = (

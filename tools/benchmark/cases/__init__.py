@@ -1,5 +1,13 @@
 """Every case, in the order of the report."""
 
-from benchmark.cases import codecs, hdfs, headline, scaling, wide
+from benchmark.cases import codecs, hdfs, headline, library, scaling, wide
 
-CASES = [*headline.CASES, *headline.EXAMPLES, *wide.CASES, *codecs.CASES, *hdfs.CASES, *scaling.CASES]
+CASES = [
+    *headline.CASES,
+    *headline.EXAMPLES,
+    *wide.CASES,
+    *codecs.CASES,
+    *library.CASES,
+    *hdfs.CASES,
+    *scaling.CASES,
+]

@@ -1,20 +1,38 @@
-"""Each command on each layout and codec, with small and large records."""
-
-from collections.abc import Iterator
+"""Every codec of a SequenceFile, read and written in both layouts, with each command and each size of value somewhere."""
 
 from benchmark.inputs import Input
-from benchmark.model import Case, Check
-from support.hadoop import CODECS, LAYOUTS
+from benchmark.model import Case, Check, CodecWork
+from support.hadoop import LAYOUTS
 
 LINE_BYTES = 100
 SIZES = {"small": 1, "large": 100_000}  # a small value is one log line
-COMMANDS = {
+READING = {
     "text": ("text {0}", Check.PRINTED),
     "cat": ("cat {0}", Check.PRINTED),
     "count": ("count {0}", Check.PRINTED),
     "verify": ("verify {0}", Check.STATUS),
     "convert-from": ("convert {0} {out} --layout none", Check.RECORDS),
 }
+
+# A layout, a size of value, and the commands. `convert-to` writes that layout.
+ROWS = [
+    ("none", "small", "text cat count verify convert-from"),
+    ("none", "large", "text cat count verify convert-from"),
+    ("record-default", "small", "text count convert-to"),
+    ("record-gzip", "large", "cat convert-to"),
+    ("record-bzip2", "large", "verify convert-to"),
+    ("record-snappy", "large", "text convert-to"),
+    ("record-lz4", "small", "convert-from convert-to"),
+    ("record-zstd", "small", "cat convert-to"),
+    ("record-lzo", "large", "text convert-to"),
+    ("block-default", "large", "text convert-to"),
+    ("block-gzip", "small", "convert-from convert-to"),
+    ("block-bzip2", "small", "text convert-to"),
+    ("block-snappy", "small", "cat count verify convert-to"),
+    ("block-lz4", "small", "text convert-to"),
+    ("block-zstd", "small", "text convert-to"),
+    ("block-lzo", "small", "text convert-to"),
+]
 
 
 def log_lines(layout: str, size: str) -> int:
@@ -29,29 +47,14 @@ def logs(layout: str, size: str, lines: int) -> Input:
     return Input(f"logs-{layout}-{size}-{records}.seq", "logs", records, flags)
 
 
-def matrix() -> Iterator[Case]:
-    for layout, flags in LAYOUTS.items():
-        for size in SIZES:
-            lines = log_lines(layout, size)
-            prefix = f"wide/codecs/{layout}/{size}"
-            for name, (command, check) in COMMANDS.items():
-                yield Case(f"{prefix}/{name}", command, [logs(layout, size, lines)], check)
-            if layout != "none":
-                command = " ".join(["convert {0} {out}", *flags])
-                yield Case(f"{prefix}/convert-to", command, [logs("none", size, lines)], Check.RECORDS)
+def case(layout: str, size: str, work: str) -> Case:
+    name, lines = f"codecs/{layout}/{size}/{work}", log_lines(layout, size)
+    if work == "convert-to":
+        command = " ".join(["convert {0} {out}", *LAYOUTS[layout]])
+        return Case(name, command, [logs("none", size, lines)], Check.RECORDS, codec=CodecWork.WRITING)
+    command, check = READING[work]
+    codec = None if layout == "none" or work == "count" else CodecWork.READING
+    return Case(name, command, [logs(layout, size, lines)], check, codec=codec)
 
 
-CASES = [
-    *matrix(),
-    # The same lines as one stream, with no records to handle: the codec's own speed on one core.
-    *(
-        Case(
-            f"wide/codecs/alone/{codec}",
-            "text {0}",
-            [Input(f"logs.txt{extension}", "log-lines", log_lines(codec, "large"))],
-            Check.PRINTED,
-            flags="--threads 1",
-        )
-        for codec, extension in CODECS.items()
-    ),
-]
+CASES = [case(layout, size, work) for layout, size, works in ROWS for work in works.split()]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from benchmark import inputs
 from benchmark.cases.headline import SORT
+from benchmark.cases.wide import COMMANDS, RANDOM
 from benchmark.inputs import Input
 from benchmark.model import Case, Check
 
@@ -22,4 +23,10 @@ CASES = [
     Case("hdfs/text-par-lst", "text {0}", [inputs.PAR_LST], Check.PRINTED, on_hdfs=True),
     Case("hdfs/small-files", "text {0}/*", [SMALL_FILES], Check.PRINTED, on_hdfs=True),
     replace(SORT, name="hdfs/sort", title="", on_hdfs=True),
+    *(
+        replace(COMMANDS[name], name=f"hdfs/{name}", on_hdfs=True)
+        for name in ["cat-raw", "verify", "diff", "get"]
+    ),
+    replace(COMMANDS["merge"], name="hdfs/convert", inputs=RANDOM, on_hdfs=True),
+    replace(COMMANDS["pack"], name="hdfs/pack", inputs=[SMALL_FILES], on_hdfs=True),
 ]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from benchmark import inputs
-from benchmark.model import HADOOP, Case, Check, Rival
+from benchmark.model import HADOOP, Case, Check, CodecWork, Rival
 
 
 def table(index: int, delimiter: str, **columns: str) -> str:
@@ -72,6 +72,7 @@ CASES = [
         [inputs.SNAPPY_LOGS],
         Check.PRINTED,
         title="text, {0} Snappy log lines",
+        codec=CodecWork.READING,
     ),
     Case(
         "headline/text-default",
@@ -79,6 +80,7 @@ CASES = [
         [inputs.DEFAULT_LOGS],
         Check.PRINTED,
         title="text, {0} zlib log lines",
+        codec=CodecWork.READING,
     ),
     Case("headline/count", "count {0}", [inputs.INT_PAIRS], Check.PRINTED, title="count, {0} int pairs"),
     replace(SORT, name="headline/sort-64M", flags="--memory 64M", title=""),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from benchmark.inputs import Input
+from benchmark.inputs import Input, derived
 from benchmark.model import HADOOP, Case, Check
 from support.hadoop import NO_CRC
 
@@ -10,6 +10,7 @@ SORT = "run sort {0} {out} --reducers 3"
 # Hadoop's sampler cannot cut these into ranges: it writes the same point twice.
 SORT_WHOLE = "run sort {0} {out}"
 WORD_COUNT = "run word-count {0} {out} --reducers 2"
+PARTITIONS = "partitions create {0} {out} --reducers 2"
 JOIN = "run join {0} {1} {out} --key-type long"
 
 # What a Hadoop user would set for such inputs: few tasks for many files, and no large buffer to zero.
@@ -44,6 +45,39 @@ TABLES = [
     Input("few-returns.csv", "orders", 400_000, "--seed 2", distinct=400_000),
 ]
 TEN = [Input("ten.seq", "random-keys", 10, scales=False)]
+PACKED = [derived("packed.seq", "pack {0} {out}", SMALL_TEXTS[0])]
+JSON_LINES = [derived("random-keys.jsonl", "convert {0} {out}", RANDOM[0])]
+PARQUET = [derived("random-keys.parquet", "convert {0} {out}", RANDOM[0])]
+POINTS = [derived("thousand-ranges.lst", "partitions create {0} {out} --reducers 1000", RANDOM[0])]
+
+# Hadoop has no way to get past damage, so it copies the same sound file.
+COPY = replace(HADOOP, command="convert {0} {out}")
+PRINT_JSON = replace(HADOOP, command="cat {0}")
+
+COMMANDS = {
+    name: Case(f"wide/commands/{name}", command, inputs, check, rivals)
+    for name, command, inputs, check, rivals in [
+        ("cat-raw", "cat {0} --format raw", RANDOM, Check.PRINTED, [HADOOP]),
+        ("info", "info {0}", RANDOM, Check.STATUS, [HADOOP]),
+        ("verify", "verify {0}", RANDOM, Check.STATUS, [HADOOP]),
+        ("recover", "recover {0} {out}", RANDOM, Check.RECORDS, [COPY]),
+        ("diff", "diff {0} {1}", RANDOM * 2, Check.STATUS, [HADOOP]),
+        ("get", "get {0} 1000000007", MAP_FILE, Check.PRINTED, [HADOOP]),
+        ("pack", "pack {0} {out}", SMALL_TEXTS, Check.RECORDS, [HADOOP]),
+        ("unpack", "unpack {0} {out}", PACKED, Check.BYTES, [HADOOP]),
+        ("merge", "convert {0} {out}", SMALL_SEQS, Check.RECORDS, [HADOOP]),
+        ("to-mapfile", "convert {0} {out} --to mapfile", keyed("sorted-keys"), Check.RECORDS, [HADOOP]),
+        ("to-jsonl", "convert {0} {out} --to jsonl", RANDOM, Check.STATUS, [PRINT_JSON]),
+        ("from-jsonl", "convert {0} {out} --key text --value text", JSON_LINES, Check.STATUS, []),
+        ("to-parquet", "convert {0} {out} --to parquet", RANDOM, Check.STATUS, []),
+        ("from-parquet", "convert {0} {out}", PARQUET, Check.STATUS, []),
+        ("from-csv", "convert {0} {out} --key long", TABLES[1:2], Check.STATUS, []),
+        ("partitions-create", f"{PARTITIONS} --sampler interval:0.01,10", RANDOM, Check.STATUS, [HADOOP]),
+        ("partitions-check", "partitions check {0} {1}", POINTS + RANDOM, Check.STATUS, []),
+        ("partitions-repair", "partitions repair {0} {out}", POINTS, Check.STATUS, []),
+        ("schema", "schema --jar testdata/classes/javac-8.jar com.example.Order", [], Check.STATUS, []),
+    ]
+}
 
 CASES = [
     Case("wide/keys/urls", SORT, keyed("url-keys"), Check.RECORDS),
@@ -67,12 +101,7 @@ CASES = [
     Case(
         "wide/jobs/join-semi", "run join {0} {1} {2} {out} --reducers 2 --strategy semi", TABLES, Check.LINES
     ),
-    Case("wide/commands/cat-raw", "cat {0} --format raw", RANDOM, Check.PRINTED),
-    Case("wide/commands/diff", "diff {0} {1}", RANDOM * 2, Check.STATUS),
-    Case("wide/commands/get", "get {0} 1000000007", MAP_FILE, Check.PRINTED),
-    Case("wide/commands/pack", "pack {0} {out}", SMALL_TEXTS, Check.RECORDS),
-    Case("wide/commands/merge", "convert {0} {out}", SMALL_SEQS, Check.RECORDS),
-    Case("wide/commands/to-parquet", "convert {0} {out} --to parquet", RANDOM, Check.STATUS, []),
+    *COMMANDS.values(),
     *(
         Case(f"wide/ten-records/{name}", command, TEN, check, rivals)
         for name, command, check, rivals in [
@@ -82,10 +111,10 @@ CASES = [
             ("verify", "verify {0}", Check.STATUS, [HADOOP]),
             ("diff", "diff {0} {0}", Check.STATUS, [HADOOP]),
             ("convert", "convert {0} {out}", Check.RECORDS, [HADOOP]),
-            ("partitions", "partitions create {0} {out} --reducers 2", Check.STATUS, [HADOOP]),
+            ("partitions", PARTITIONS, Check.STATUS, [HADOOP]),
             ("sort", SORT_WHOLE, Check.RECORDS, [SMALL_BUFFER]),
-            ("info", "info {0}", Check.STATUS, []),
-            ("recover", "recover {0} {out}", Check.STATUS, []),
+            ("info", "info {0}", Check.STATUS, [HADOOP]),
+            ("recover", "recover {0} {out}", Check.RECORDS, [COPY]),
         ]
     ),
 ]

@@ -1,6 +1,7 @@
 package hseq;
 
 import hseq.bench.Generator;
+import hseq.bench.Library;
 import hseq.files.Reading;
 import hseq.files.Writing;
 import hseq.jobs.Partitions;
@@ -22,12 +23,14 @@ public final class Main {
       Twins of hseq's commands:
         text PATH...                   the same as fs -text
         cat PATH... [--format jsonl|raw]
+        info PATH...
         count PATH...
         verify PATH...
         diff A B
         get MAPFILE KEY
         convert IN... OUT [--layout L] [--codec C]
         pack DIR OUT
+        unpack IN... DIR
         partitions create IN... PAR_LST --reducers N [--sampler S]
         run sort|max-temp|secondary-sort|word-count|join IN... OUT [FLAG]...
       For checks (RAW is a file as `cat --format raw` prints it):
@@ -38,6 +41,7 @@ public final class Main {
         look-up MAPFILE RAW            those of RAW's keys that are found, with their values, as RAW
         digest PATH...                 records, a hash of the keys in order, a hash of the records in any order
         generate KIND OUT --records N  a seeded input of tools/bench
+        library WORK IN [OUT]          the twin of tools/benchmark/library.rs
         serve                          runs verbs read from standard input, in one JVM
       """;
 
@@ -72,6 +76,7 @@ public final class Main {
         return shell(args.conf, args.words.toArray(String[]::new));
       }
       case "cat" -> Reading.cat(args, out);
+      case "info" -> Reading.info(args, out);
       case "count" -> Reading.count(args, out);
       case "verify" -> Reading.verify(args);
       case "diff" -> Reading.diff(args);
@@ -81,11 +86,13 @@ public final class Main {
       case "digest" -> Reading.digest(args, out);
       case "convert" -> Writing.convert(args);
       case "pack" -> Writing.pack(args);
+      case "unpack" -> Writing.unpack(args);
       case "write" -> Writing.write(args);
       case "compress" -> Writing.compress(args);
       case "partitions" -> Partitions.create(args);
       case "run" -> Twins.run(args);
       case "generate" -> Generator.generate(args);
+      case "library" -> Library.run(args, out);
       case "serve" -> Server.serve();
       default -> {
         System.err.print(USAGE);

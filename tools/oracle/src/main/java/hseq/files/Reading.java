@@ -5,10 +5,12 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.zip.CRC32C;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.MapFile;
+import org.apache.hadoop.io.SequenceFile;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableComparable;
@@ -62,6 +64,15 @@ public final class Reading {
     }
     out.write(bytes, written, text.getLength() - written);
     out.write('"');
+  }
+
+  public static void info(Args args, DataOutputStream out) throws IOException {
+    for (FileStatus file : args.files()) {
+      try (var reader = new SequenceFile.Reader(args.conf, SequenceFile.Reader.file(file.getPath()))) {
+        String classes = reader.getKeyClassName() + " " + reader.getValueClassName();
+        out.writeBytes(classes + " " + reader.getCompressionType() + "\n");
+      }
+    }
   }
 
   public static void count(Args args, DataOutputStream out) throws IOException {

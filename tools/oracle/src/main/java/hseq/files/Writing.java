@@ -78,6 +78,19 @@ public final class Writing {
     }
   }
 
+  public static void unpack(Args args) throws IOException {
+    Path folder = args.takeOutput();
+    var fs = folder.getFileSystem(args.conf);
+    try (var records = new Records(args.files(), args.conf)) {
+      var content = (BytesWritable) records.value;
+      while (records.next()) {
+        try (var out = fs.create(new Path(folder, records.key.toString()))) {
+          out.write(content.getBytes(), 0, content.getLength());
+        }
+      }
+    }
+  }
+
   public static void compress(Args args) throws IOException {
     Path input = args.path(0);
     IOUtils.copyBytes(input.getFileSystem(args.conf).open(input), stream(args, args.path(1)), args.conf, true);
