@@ -8,6 +8,7 @@
 //! | reach HDFS, or expand a glob | [`fs::Storage`] |
 //! | read or mend a `par.lst` | [`partition::PartitionFile`] |
 //! | go to and from JSON Lines, Parquet or CSV | [`convert`] |
+//! | print, verify or recover files | [`inspect`] |
 //! | read a Java class's layout, or compare outputs | [`migrate`] |
 //!
 //! The features `cli`, `hdfs` and `parquet` are on by default, and each can be turned off.

@@ -11,6 +11,17 @@ use crate::seqfile::{Header, Layout, Reader, Writer, marker_from};
 use crate::writable::Writable;
 
 /// The split points that Hadoop's `TotalOrderPartitioner` reads: a SequenceFile of keys.
+///
+/// ```
+/// use hseq::partition::{Fault, PartitionFile};
+/// use hseq::writable::{Schema, Writable};
+///
+/// let keys = [7_i32, 3, 3].map(|key| key.to_be_bytes().to_vec());
+/// let file = PartitionFile::new(i32::CLASS, keys.into());
+/// assert_eq!(file.faults(&Schema::INT)?, [Fault::OutOfOrder(1), Fault::Duplicate(2)]);
+/// assert_eq!(file.repaired(&Schema::INT)?.keys, [[0, 0, 0, 3], [0, 0, 0, 7]]);
+/// # Ok::<(), hseq::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PartitionFile {
     /// The Java class of the keys.

@@ -24,6 +24,10 @@ pub use sampler::Sampler;
 pub const MAX_REDUCERS: usize = 100_000;
 
 /// The part that Hadoop's `HashPartitioner` gives a key with this `hashCode`.
+///
+/// # Panics
+///
+/// If `parts` is 0.
 #[inline]
 pub fn hash_part(hash_code: i32, parts: usize) -> usize {
     ((hash_code & i32::MAX) as u32 % parts as u32) as usize

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{KeyOrder, SplitPoints, trie};
 use crate::Result;
+use crate::error::error;
 
 /// Serialized keys, each with a random tag. Past its limits a sample keeps the lowest tags, so it
 /// stays uniform, and is the same in whatever order the keys arrive.
@@ -61,7 +62,7 @@ impl Sample {
             return Ok(());
         }
         let (Ok(start), Ok(len)) = (self.bytes.len().try_into(), key.len().try_into()) else {
-            return Err(crate::error::error!(
+            return Err(error!(
                 Limit,
                 "the sampled keys are over the limit of 4 GiB"
             ));
@@ -69,6 +70,7 @@ impl Sample {
         self.keys.push(Tagged { tag, start, len });
         self.bytes.extend_from_slice(key);
         let size = self.bytes.len() + self.keys.len() * size_of::<Tagged>();
+        // Half as much again is let in, so that pruning is rare.
         let is_over = |amount: usize, limit: usize| amount / 3 > limit / 2;
         if is_over(self.keys.len(), self.max_keys)
             || is_over(size, self.max_bytes) && is_over(self.keys.len(), self.min_keys)
@@ -85,11 +87,10 @@ impl Sample {
                 .map(|key| key.len as usize + size_of::<Tagged>())
                 .sum::<usize>()
         };
-        let fits = |keys: &[Tagged]| {
-            keys.len() <= self.max_keys
-                && (keys.len() <= self.min_keys || size(keys) <= self.max_bytes)
+        let fits = |count: usize, bytes: usize| {
+            count <= self.max_keys && (count <= self.min_keys || bytes <= self.max_bytes)
         };
-        if fits(&self.keys) {
+        if fits(self.keys.len(), size(&self.keys)) {
             return;
         }
         // Halves the undecided keys each time, so the whole search is linear.
@@ -102,7 +103,7 @@ impl Sample {
                 .1
                 .tag;
             let (count, bytes) = (kept + middle + 1, kept_size + size(&undecided[..=middle]));
-            if count <= self.max_keys && (count <= self.min_keys || bytes <= self.max_bytes) {
+            if fits(count, bytes) {
                 (kept, kept_size) = (count, bytes);
                 undecided = &mut undecided[middle + 1..];
             } else {
@@ -164,6 +165,7 @@ impl Sample {
                 .unwrap_or_default()
         };
         if let Some(payload) = trie::payload_reader(class) {
+            // A point may move by a fiftieth of a part.
             let reach = sorted.len() / parts / 50;
             let near = |group: usize| -> Range<usize> {
                 let rank = starts[group];

@@ -56,27 +56,23 @@ impl FromStr for Sampler {
         let count = |text: &str| text.parse().ok().filter(|&count| count > 0);
         let parse = || {
             let (name, numbers) = text.split_once(':')?;
-            Some(
-                match (
-                    name,
-                    &numbers.split(',').map(str::trim).collect::<Vec<_>>()[..],
-                ) {
-                    ("random", [share, samples, splits]) => Self::Random {
-                        frequency: frequency(share)?,
-                        samples: count(samples)?,
-                        splits: count(splits)?,
-                    },
-                    ("interval", [share, splits]) => Self::Interval {
-                        frequency: frequency(share)?,
-                        splits: count(splits)?,
-                    },
-                    ("split", [samples, splits]) => Self::Split {
-                        samples: count(samples)?,
-                        splits: count(splits)?,
-                    },
-                    _ => return None,
+            let numbers: Vec<_> = numbers.split(',').map(str::trim).collect();
+            Some(match (name, &numbers[..]) {
+                ("random", [share, samples, splits]) => Self::Random {
+                    frequency: frequency(share)?,
+                    samples: count(samples)?,
+                    splits: count(splits)?,
                 },
-            )
+                ("interval", [share, splits]) => Self::Interval {
+                    frequency: frequency(share)?,
+                    splits: count(splits)?,
+                },
+                ("split", [samples, splits]) => Self::Split {
+                    samples: count(samples)?,
+                    splits: count(splits)?,
+                },
+                _ => return None,
+            })
         };
         parse().ok_or_else(|| {
             error!(

@@ -1,14 +1,12 @@
 //! What travels to every task through the distributed cache.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{env, fs};
-
-use tempfile::TempDir;
 
 use super::script::{Argument, task_script};
 use crate::error::error;
-use crate::fs::{InputFile, Location, Storage};
+use crate::fs::{Existing, InputFile, Location, StagedDir, Storage};
 use crate::{Error, Result};
 
 /// The bundle's name in a task's working folder, and the names inside it.
@@ -24,12 +22,20 @@ const OTHER_BINARY: &str = "HSEQ_YARN_BINARY";
 const MAX_SHIPPED_BYTES: u64 = 1 << 30;
 
 /// A local temporary folder with the binary, the script, the routes and the job's local files.
-pub(super) struct Bundle(TempDir);
+///
+/// It is staged like an output and never committed, so that Ctrl-C removes it too.
+pub(super) struct Bundle(StagedDir);
 
 impl Bundle {
     pub fn create(storage: &Storage, routes: &[u8], scratch: &Location) -> Result<Self> {
-        let root = tempfile::Builder::new().prefix("hseq-").tempdir()?;
-        let folder = root.path().join(FOLDER);
+        let name = env::temp_dir().join(format!("hseq-bundle-{:016x}", fastrand::u64(..)));
+        let name = Location::local(&path::absolute(name)?.to_string_lossy());
+        let root = StagedDir::create(&name, Existing::Refuse, &[])?;
+        let path = Path::new(root.staged_location().path());
+        // The user's files may have been private only by the folders that they lie in.
+        #[cfg(unix)]
+        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        let folder = path.join(FOLDER);
         fs::create_dir(&folder)?;
         link_or_copy(&binary()?, &folder.join(BINARY))?;
         fs::write(folder.join(ROUTES), routes)?;
@@ -42,7 +48,7 @@ impl Bundle {
 
     /// The value of Hadoop's `-files`.
     pub fn files(&self) -> String {
-        let root = self.0.path().to_string_lossy().replace('\\', "/");
+        let root = self.0.staged_location().path().replace('\\', "/");
         let root = root.trim_start_matches('/');
         format!("file:///{root}/{FOLDER}")
     }

@@ -110,46 +110,40 @@ impl Report {
     pub fn to_json(&self) -> Vec<u8> {
         let counters =
             BTreeMap::from_iter(self.counters.iter().map(|(_, name, count)| (name, count)));
-        let ReadCounts {
-            records,
-            blank_lines,
-            bad_lines,
-            damaged_ranges,
-            damaged_bytes,
-        } = self.read;
-        let read = [
-            records,
-            blank_lines,
-            bad_lines,
-            damaged_ranges,
-            damaged_bytes,
-        ];
+        let read = numbers(&mut { self.read }).map(|number| *number);
         serde_json::to_vec(&(counters, read)).expect("names and numbers serialize")
     }
 
     pub fn from_json(json: &[u8]) -> Result<Self> {
-        let (named, read): (BTreeMap<String, u64>, [u64; 5]) =
+        let (counters, read): (BTreeMap<String, u64>, [u64; 5]) =
             serde_json::from_slice(json).map_err(foreign)?;
-        let mut counters = Counters::default();
-        named
-            .iter()
-            .for_each(|(name, &count)| counters.add(name, count));
-        let [
-            records,
-            blank_lines,
-            bad_lines,
-            damaged_ranges,
-            damaged_bytes,
-        ] = read;
-        let read = ReadCounts {
-            records,
-            blank_lines,
-            bad_lines,
-            damaged_ranges,
-            damaged_bytes,
-        };
-        Ok(Self { counters, read })
+        let mut report = Self::default();
+        for (name, count) in counters {
+            report.counters.add(&name, count);
+        }
+        for (number, sent) in numbers(&mut report.read).into_iter().zip(read) {
+            *number = sent;
+        }
+        Ok(report)
     }
+}
+
+/// In the order in which they are sent.
+fn numbers(read: &mut ReadCounts) -> [&mut u64; 5] {
+    let ReadCounts {
+        records,
+        blank_lines,
+        bad_lines,
+        damaged_ranges,
+        damaged_bytes,
+    } = read;
+    [
+        records,
+        blank_lines,
+        bad_lines,
+        damaged_ranges,
+        damaged_bytes,
+    ]
 }
 
 fn foreign(cause: serde_json::Error) -> crate::Error {

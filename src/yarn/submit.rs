@@ -30,7 +30,8 @@ pub(super) fn run(plan: &Plan<'_>, progress: &dyn Fn(&str)) -> Result<JobReport>
     let splits = protocol::splits(plan);
     write_splits(&scratch, &splits)?;
     let routing = plan.routing()?;
-    write_partition_file(&scratch, reducers(&routing))?;
+    let reducers = reducers(&routing);
+    write_partition_file(&scratch, reducers)?;
     let (submission, _bundle) = prepare(plan, &routing, scratch.staged_location())?;
 
     let outcome = submission.run(progress)?;
@@ -42,7 +43,7 @@ pub(super) fn run(plan: &Plan<'_>, progress: &dyn Fn(&str)) -> Result<JobReport>
             progress,
         ));
     }
-    let (reducers, tasks) = (reducers(&routing), scratch.staged_location().join(TASKS));
+    let tasks = scratch.staged_location().join(TASKS);
     let counters = gather(plan, &splits, reducers, &tasks, &staged.folder)?;
     let parts = if reducers == 0 {
         splits.len()
@@ -139,12 +140,10 @@ fn prepare(plan: &Plan<'_>, routing: &Routing, scratch: &Location) -> Result<(Su
         add("-D", &format!("{name}={value}"));
     }
     add("-D", "mapreduce.input.lineinputformat.linespermap=1");
+    let points = scratch.join(PARTITION_FILE).uri();
     add(
         "-D",
-        &format!(
-            "mapreduce.totalorderpartitioner.path={}",
-            scratch.join(PARTITION_FILE).uri()
-        ),
+        &format!("mapreduce.totalorderpartitioner.path={points}"),
     );
     add("-D", "mapreduce.totalorderpartitioner.naturalorder=false");
     add("-files", &bundle.files());

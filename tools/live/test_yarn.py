@@ -138,16 +138,20 @@ def test_a_tasks_error_comes_back_and_nothing_is_left(hseq, cluster):
     assert cluster.names("/failing") == ["in"]
 
 
-def test_an_interrupt_kills_the_job(hseq_path, cluster):
+def test_an_interrupt_kills_the_job(hseq_path, cluster, tmp_path):
     cluster.fs("-mkdir", "/interrupted")
     # Its master asks for containers so rarely that the job cannot end by itself first.
     job = [hseq_path, "run", "max-temp", "/data/temperatures.txt", "/interrupted/out", "--yarn"]
     with running(
-        [*job, "-Dyarn.app.mapreduce.am.scheduler.heartbeat.interval-ms=500000"], cluster.env
+        [*job, "-Dyarn.app.mapreduce.am.scheduler.heartbeat.interval-ms=500000"],
+        cluster.env | {"TMPDIR": str(tmp_path)},
     ) as run:
         [job_id] = next(found for line in run.stderr if (found := re.findall(rb"Running job: (\w+)", line)))
+        [bundle] = tmp_path.glob("*hseq-bundle*")
+        assert bundle.stat().st_mode & 0o777 == 0o700
         run.send_signal(signal.SIGTERM)
         assert run.wait(TIMEOUT_SECONDS) != 0
+    assert not list(tmp_path.glob("*hseq-bundle*"))
     with running([cluster.home / "bin/mapred", "job", "-list", "all"], cluster.env) as listing:
         assert re.search(job_id + rb"\s.*KILLED", listing.communicate(timeout=TIMEOUT_SECONDS)[0])
     assert cluster.names("/interrupted") == []
