@@ -11,6 +11,7 @@ use crate::convert::{Columns, Conversion, Format, LineOptions, Side};
 use crate::engine::JobSettings;
 use crate::error::error;
 use crate::writable::Schema;
+use crate::yarn::quote;
 
 /// Merge, recompress or append SequenceFiles; go to and from JSON Lines and Parquet, or from TSV and CSV
 #[derive(clap::Args)]
@@ -152,7 +153,7 @@ fn check_text_flags(text: &TextArgs, from: Format, has_columns: bool) -> Result<
 /// The flags that name this type, ready for a shell.
 fn flags(name: &str, side: &Side) -> String {
     let schema = side.schema.as_ref().unwrap_or(&Schema::Raw);
-    let of_schema = format!("--{name} {}", quoted(&schema.to_string()));
+    let of_schema = format!("--{name} {}", quote(&schema.to_string()));
     let Some(class) = side
         .class
         .as_deref()
@@ -160,13 +161,5 @@ fn flags(name: &str, side: &Side) -> String {
     else {
         return of_schema;
     };
-    format!("{of_schema} --{name}-class {}", quoted(class))
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.,:".contains(c);
-    match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
+    format!("{of_schema} --{name}-class {}", quote(class))
 }

@@ -13,6 +13,7 @@ mod submit;
 mod task;
 
 pub(crate) use client::cancel;
+pub(crate) use script::quote;
 pub(crate) use task::report_failure;
 
 use std::sync::atomic::{AtomicBool, Ordering};

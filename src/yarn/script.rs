@@ -47,7 +47,7 @@ exec {FOLDER}/{BINARY} {arguments} 3>&1 1>&2
 }
 
 /// `word` as one word of a POSIX shell.
-pub(super) fn quote(word: &str) -> String {
+pub(crate) fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+=.,:/@%".contains(c);
     match !word.is_empty() && word.chars().all(is_plain) {
         true => word.to_owned(),

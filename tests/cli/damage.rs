@@ -132,14 +132,7 @@ fn recover_keeps_the_header_and_replaces_only_when_told() {
         &["lost nothing"],
     );
     assert_eq!(read(scratch.path("out")).unwrap(), file);
-    assert!(
-        !scratch
-            .command(&["recover", "in", "in", "--overwrite"])
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    scratch.hseq(&["recover", "in", "in", "--overwrite"], 1);
 }
 
 #[test]

@@ -99,19 +99,10 @@ impl RemoteFile {
         if let Some(blocks) = &*lock(&self.blocks) {
             return Ok(blocks.clone());
         }
+        let client = &self.cluster.client;
         let explain = |error| self.cluster.explain(error);
-        let blocks = self
-            .cluster
-            .client
-            .read(&self.path)
-            .await
-            .map_err(explain)?;
-        let status = self
-            .cluster
-            .client
-            .get_file_info(&self.path)
-            .await
-            .map_err(explain)?;
+        let blocks = client.read(&self.path).await.map_err(explain)?;
+        let status = client.get_file_info(&self.path).await.map_err(explain)?;
         if (blocks.file_length() as u64, describe(&status).modified) != (self.len, self.modified) {
             return Err(fault(
                 io::ErrorKind::Other,
