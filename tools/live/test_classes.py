@@ -4,11 +4,11 @@ import json
 import subprocess
 import sys
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from support.hadoop import ROOT
+
 FIXTURES = ROOT / "testdata/classes"
 # Fields of a layout that are only local variables in Java.
 LOCALS = {"version", "flags", "more", "number", "number2"}
@@ -61,6 +61,6 @@ def test_json_lines_and_parquet_give_every_class_back(hseq, built, java_fields, 
 
 
 def test_the_documented_shares_of_other_projects_classes(hseq_path):
-    survey = ["env", f"HSEQ={hseq_path}", sys.executable, ROOT / "tools/classes/survey.py"]
+    survey = ["env", f"HSEQ={hseq_path}", sys.executable, ROOT / "tools/classes/survey.py", "--verbose"]
     table = subprocess.run(survey, check=True, stdout=subprocess.PIPE, text=True).stdout
     assert table in (ROOT / "docs/jars.md").read_text()

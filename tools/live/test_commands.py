@@ -46,22 +46,3 @@ def test_hadoop_reads_a_recovered_file(hseq, hadoop, tmp_path, layout):
     original = hadoop("fs", "-text", whole).stdout.splitlines()
     assert recovered[:21] == original[:21] and recovered[-14:] == original[-14:]
     assert len(recovered) < len(original)
-
-
-def test_reading_commands_on_hdfs(hseq, start_cluster, tmp_path):
-    cluster = start_cluster()
-    parts = tmp_path / "parts"
-    parts.mkdir()
-    for number in range(40):
-        text = gzip.compress(b"part\t%d\n" % number)
-        (parts / f"part-{number:05}").write_bytes(SEQ if number % 10 < 4 else text)
-    cluster.fs("-put", parts, ROOT / "testdata/seq/maps/map-block", "/")
-    remote = f"{cluster.uri}/parts"
-
-    assert hseq("text", remote).stdout == cluster.fs("-text", "/parts/*")
-    assert hseq("count", f"{remote}/*[0-3]").stdout == b"1600\n"
-    assert hseq("verify", remote).stdout.count(b": ok, ") == 40
-    assert hseq("get", f"{cluster.uri}/map-block", "key-0256").stdout == b"128\n"
-    hseq("diff", remote, f"file://{parts}")
-    (parts / "part-00039").write_bytes(b"part\t40\n")
-    assert b"< part\\t39\n> part\\t40\n" in hseq("diff", remote, f"file://{parts}", status=1).stdout

@@ -10,24 +10,8 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-IO = "org.apache.hadoop.io."
-
-
-def text(data):
-    assert len(data) < 128
-    return bytes([len(data)]) + data
-
-
-def blob(data):
-    return struct.pack(">i", len(data)) + data
-
-
-def utf(data):
-    return struct.pack(">H", len(data)) + data
-
-
-def raw(records):
-    return b"".join(blob(key) + blob(value) for key, value in records)
+from support import wire
+from support.wire import IO, blob, text, to_raw
 
 
 def sql(query):
@@ -45,7 +29,7 @@ def java_file(hadoop, tmp_path):
 
     def write(name, key_class, value_class, records, *flags):
         source, path = tmp_path / f"{name}.raw", tmp_path / name
-        source.write_bytes(raw(records))
+        source.write_bytes(to_raw(records))
         hadoop("write", source, path, "--key-class", key_class, "--value-class", value_class, *flags)
         return path
 
@@ -65,7 +49,7 @@ def test_hadoop_reads_what_is_merged_and_appended(hseq, hadoop, java_file, tmp_p
     flags = ["--layout", layout, *(["--codec", codec] if codec else [])]
     old = java_file("old.seq", IO + "IntWritable", IO + "Text", numbered(range(9000)), *flags)
     new = java_file("new.seq", IO + "IntWritable", IO + "Text", numbered(range(9000, 18000)))
-    expected = raw(numbered(range(18000)))
+    expected = to_raw(numbered(range(18000)))
 
     hseq("convert", old, new, tmp_path / "merged.seq", "--codec", "gzip", "--layout", "block")
     assert read_by_java(hadoop, tmp_path / "merged.seq") == expected
@@ -86,7 +70,7 @@ def test_hadoop_finds_every_key_in_a_map_file(hseq, hadoop, java_file, tmp_path)
         "--to",
         "mapfile",
     )
-    assert hadoop("look-up", tmp_path / "map", tmp_path / "a.seq.raw").stdout == raw(records)
+    assert hadoop("look-up", tmp_path / "map", tmp_path / "a.seq.raw").stdout == to_raw(records)
 
 
 AWKWARD = {
@@ -112,7 +96,7 @@ def test_hadoops_records_come_back_the_same(hseq, hadoop, java_file, tmp_path, c
     assert len(sql(f"select * from '{between}'")) == len(AWKWARD[classes])
     flags = ["--key-class", key_class, "--value-class", value_class] if extension == "jsonl" else []
     hseq("convert", between, back, *flags)
-    assert read_by_java(hadoop, back) == raw(AWKWARD[classes])
+    assert read_by_java(hadoop, back) == to_raw(AWKWARD[classes])
     assert hadoop("fs", "-text", back).stdout == hadoop("fs", "-text", source).stdout
 
 
@@ -138,9 +122,9 @@ def test_text_that_is_not_utf8_is_a_blob(hseq, java_file, tmp_path):
 
 def test_duckdb_reads_composites_as_nested_columns(hseq, tmp_path):
     layout = "name:utf,at:optional((x:float,on:bool)),tags:list(text),counts:map(text,short),when:timestamp"
-    full = utf(b"a\xc0\x80") + b"\1" + struct.pack(">f?i", 1.5, True, 2) + text(b"p") + text(b"q")
+    full = wire.utf("a\0") + b"\1" + struct.pack(">f?i", 1.5, True, 2) + text(b"p") + text(b"q")
     full += struct.pack(">i", 1) + text(b"k") + struct.pack(">hqi", -7, 1_000_123, 123_456_000)
-    empty = utf(b"") + b"\0" + struct.pack(">iiqi", 0, 0, 0, 0)
+    empty = wire.utf("") + b"\0" + struct.pack(">iiqi", 0, 0, 0, 0)
     source, path = tmp_path / "a.seq", tmp_path / "a.parquet"
     lines = "\n".join(
         json.dumps({"value": {"base64": base64.b64encode(row).decode()}}) for row in (full, empty)
@@ -202,7 +186,7 @@ def test_duckdbs_pairs_become_hadoops_classes(hseq, hadoop, tmp_path, options):
     hseq("convert", path, out)
     assert hadoop("fs", "-text", out).stdout == b"".join(b"w%d\t%d\n" % (n, n) for n in range(10000))
     hseq("convert", path, out, "--overwrite", "--key-column", "n", "--key", "int")
-    assert read_by_java(hadoop, out) == raw((struct.pack(">i", n), text(b"w%d" % n)) for n in range(10000))
+    assert read_by_java(hadoop, out) == to_raw((struct.pack(">i", n), text(b"w%d" % n)) for n in range(10000))
 
 
 def test_duckdbs_tables_keep_every_column(hseq, tmp_path):
@@ -244,7 +228,7 @@ def test_packed_files_pass_between_hadoop_and_us(hseq, hadoop, tmp_path):
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "in" / name).write_bytes(content)
     hseq("pack", tmp_path / "in", tmp_path / "ours.seq", "--codec", "snappy")
-    expected = raw((text(name.encode()), blob(content)) for name, content in files.items())
+    expected = to_raw((text(name.encode()), blob(content)) for name, content in files.items())
     assert read_by_java(hadoop, tmp_path / "ours.seq") == expected
 
     (tmp_path / "in/sub/c.txt").unlink()
@@ -252,20 +236,3 @@ def test_packed_files_pass_between_hadoop_and_us(hseq, hadoop, tmp_path):
     hadoop("pack", tmp_path / "in", tmp_path / "theirs.seq")
     hseq("unpack", tmp_path / "theirs.seq", tmp_path / "out")
     assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == files
-
-
-def test_parquet_and_packed_files_on_hdfs(hseq, hadoop, java_file, start_cluster, tmp_path):
-    cluster = start_cluster("--block-size", 65536)
-    home, records = f"{cluster.uri}/tmp/convert", numbered(range(30000))
-    source = java_file("a.seq", IO + "IntWritable", IO + "Text", records)
-    hseq("convert", f"file://{source}", f"{home}/a.parquet", "--layout", "none", env=cluster.env)
-    for _ in range(2):
-        hseq("convert", f"{home}/a.parquet", f"{home}/b.seq", "--append", env=cluster.env)
-    assert cluster.fs("-text", "/tmp/convert/b.seq") == hadoop("fs", "-text", source).stdout * 2
-
-    keys = [b"a", b"a", b"a/b", b"d/e", b"d", b"../up", b"c:d"]
-    packed = java_file("packed.seq", IO + "Text", IO + "Text", [(text(key), text(key)) for key in keys])
-    hseq("unpack", f"file://{packed}", f"{home}/files", env=cluster.env)
-    hseq("pack", f"{home}/files", f"file://{tmp_path}/again.seq", env=cluster.env)
-    contents = hseq("cat", tmp_path / "again.seq", "--format", "values").stdout.split()
-    assert sorted(contents) == sorted(keys)

@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from clusters import environment, run
 
 from support.hadoop import ROOT
 
@@ -19,47 +20,50 @@ README = ROOT / "README.md"
 MANUAL = [README, *sorted(ROOT.glob("docs/*.md"))]
 PAGES = sorted({*ROOT.glob("*.md"), *MANUAL, *ROOT.glob("tools/*.md"), *ROOT.glob("testdata/*.md")})
 
-FENCE = re.compile(r"^( *)```(\S*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+SHELL_LANGUAGES = ("sh", "console")
+OTHER_LANGUAGES = ("java", "rust", "text", "toml")
 
+MUSL = "x86_64-unknown-linux-musl"
+CLUSTER_START = ("tools/live/clusters.py", 'run([TOOL, "start"')
 RUN_ELSEWHERE = {
-    "cargo test": ".ci/run",
-    "cargo install": "tools/check-install",
-    "tools/check-install": ".ci/run",
-    "tools/check-targets": ".ci/run",
-    "tools/interop": ".ci/run",
-    "tools/lint": ".ci/run",
+    "cargo test": (".ci/run", "cargo test --locked"),
+    "cargo install --path . --locked": ("tools/check-install", "cargo install --path . --locked"),
+    f"rustup target add {MUSL}": ("tools/check-install", f"rustup target add {MUSL}"),
+    f"cargo build --release --target {MUSL}": ("tools/check-install", f"cargo build --target {MUSL}"),
+    'eval "$(tools/cluster start)"': CLUSTER_START,
+    'eval "$(tools/cluster start --yarn)"': CLUSTER_START,
+    "tools/cluster stop": ("tools/live/clusters.py", 'run([TOOL, "stop"'),
+    "tools/python tools/classes/survey.py --verbose": (
+        "tools/live/test_classes.py",
+        'survey.py", "--verbose"',
+    ),
 }
-"""Commands that would start this test again or change the machine, and the script that runs each instead."""
+"""Commands that are slow or change the machine, with the file that runs each in CI and the words that do."""
 
 
 def blocks(page, language):
     return [body for _, tag, body in FENCE.findall(page.read_text()) if tag == language]
 
 
-def lines(page, language):
-    return "".join(blocks(page, language)).replace("\\\n", " ").splitlines()
+def steps(page):
+    """Each command of a page, with what a console block shows it to print, or None."""
+    for _, tag, body in FENCE.findall(page.read_text()):
+        body = body.replace("\\\n", " ")
+        if tag == "sh":
+            yield from ((line, None) for line in body.splitlines())
+        elif tag == "console":
+            before, *prompted = re.split(r"(?m)^\$ ", body)
+            assert not before, f"{page}: a console block starts with `$ `"
+            yield from (tuple(step.split("\n", 1)) for step in prompted)
 
 
-def runner_of(line):
-    return next((script for start, script in RUN_ELSEWHERE.items() if line.strip().startswith(start)), None)
-
-
-def hseq_calls(page):
-    """The arguments of each `hseq` in the page's console blocks, up to a pipe or redirection."""
-    for line in lines(page, "console"):
-        if not re.search(r"(^|[$|&;] )\s*(\w+=\S+ )*hseq ", line):
-            continue
-        lexer = shlex.shlex(re.sub(r" \d>", " >", line), posix=True, punctuation_chars=True)
-        lexer.whitespace_split = True
-        call = None
-        for word in [*lexer, ";"]:
-            if call is None:
-                call = [] if word == "hseq" else None
-            elif word and set(word) <= set(lexer.punctuation_chars):
-                yield call
-                call = None
-            else:
-                call.append(word)
+def steps_run_here(page):
+    return [
+        (command, shown)
+        for command, shown in steps(page)
+        if command not in RUN_ELSEWHERE and not command.startswith("tools/bench")
+    ]
 
 
 def prose(page):
@@ -87,42 +91,55 @@ def scratch():
         yield folder
 
 
+@pytest.fixture(scope="module")
+def cluster(start_cluster):
+    """The pages share it, so each has paths of its own."""
+    return start_cluster("--yarn")
+
+
 @pytest.fixture
-def shell(scratch, hseq_path):
-    """Runs blocks in one shell, as a reader would, and returns what they print."""
+def shell(scratch, hseq_path, request):
+    """Runs steps in one shell, as a reader would, checks each, and returns what they print."""
 
-    def run(*bodies):
-        # `set -e` lets `a && b` fail, so each block's own status is tested too.
-        script = "".join(f"{body}\n(exit $?)\n" for body in bodies)
-        done = subprocess.run(
-            ["bash", "-eux", "-o", "pipefail", "-c", script],
-            cwd=scratch,
-            env={**os.environ, "PATH": f"{hseq_path.parent}{os.pathsep}{os.environ['PATH']}"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
+    def run_steps(steps):
+        needs_cluster = any(re.search("hdfs:|--yarn", command) for command, _ in steps)
+        env = environment(request.getfixturevalue("cluster").env if needs_cluster else None)
+        env["PATH"] = f"{hseq_path.parent}{os.pathsep}{env['PATH']}"
+        logs = request.getfixturevalue("tmp_path")
+        script = "".join(
+            f"{{ {command}\n}} >$0/{n}.out 2>$0/{n}.err; echo $? >$0/{n}.status\n"
+            for n, (command, _) in enumerate(steps)
         )
-        assert done.returncode == 0, done.stderr[-3000:].decode(errors="replace")
-        return done.stdout.decode(errors="replace")
+        bash = ["bash", "-u", "-o", "pipefail", "-c", script, logs]
+        subprocess.run(
+            bash, cwd=scratch, env=env, stdin=subprocess.DEVNULL, timeout=TIMEOUT_SECONDS, check=True
+        )
+        printed = ""
+        for n, (command, shown) in enumerate(steps):
+            out, err, status = (
+                (logs / f"{n}.{end}").read_text(errors="replace") for end in ("out", "err", "status")
+            )
+            is_error = (shown or "").startswith("hseq: ")
+            assert int(status) == (is_error or "Different: " in (shown or "")), f"{command}\n{err[-3000:]}"
+            if shown is not None:
+                pattern = ".*".join(re.escape(part) for part in shown.split("…\n"))
+                assert re.fullmatch(pattern, err if is_error else out, re.DOTALL), f"{command}\n{out}{err}"
+            printed += out
+        return printed
 
-    return run
+    return run_steps
 
 
-def runnable(page):
-    return [
-        "".join(line for line in body.splitlines(keepends=True) if not runner_of(line))
-        for body in blocks(page, "sh")
-    ]
-
-
-@each([page for page in MANUAL if blocks(page, "sh")])
-def test_the_sh_blocks_run_in_order(shell, page):
-    shell(*runnable(page))
+@each([page for page in PAGES if steps_run_here(page)])
+def test_the_commands_run_in_order_and_print_what_is_shown(shell, page):
+    printed = shell(steps_run_here(page))
+    if page == README:
+        assert blocks(README, "text")[0] in printed
 
 
 def test_the_main_command_runs_twice_with_the_same_result(shell, scratch):
     def results():
-        shell(blocks(README, "sh")[0])
+        shell(steps_run_here(README)[:1])
         return {path.name: path.read_bytes() for path in [*scratch.glob("out/part-*"), scratch / "par.lst"]}
 
     first = results()
@@ -130,25 +147,31 @@ def test_the_main_command_runs_twice_with_the_same_result(shell, scratch):
     assert results() == first
 
 
-def test_the_readme_shows_what_its_commands_print(shell):
-    assert blocks(README, "text")[0] in shell(*runnable(README))
+@each(PAGES)
+def test_no_block_escapes_by_its_language(page):
+    assert {tag for _, tag, _ in FENCE.findall(page.read_text())} <= {*SHELL_LANGUAGES, *OTHER_LANGUAGES}
 
 
-def test_ci_runs_the_commands_that_are_not_run_here():
-    left_out = [line for page in MANUAL for line in lines(page, "sh") if runner_of(line)]
-    assert "cargo test" in left_out
-    for line in left_out:
-        command = " ".join(shlex.split(line, comments=True))
-        script = (ROOT / runner_of(line)).read_text()
-        assert re.search(rf"^\s*{re.escape(command)}\s", script, re.MULTILINE), f"nothing runs `{command}`"
+@pytest.mark.parametrize("command", RUN_ELSEWHERE)
+def test_ci_runs_a_command_that_is_not_run_here(command):
+    assert any(command == documented for page in PAGES for documented, _ in steps(page))
+    file, words = RUN_ELSEWHERE[command]
+    assert re.search(rf"(?m)^[^#\n]*{re.escape(words)}", (ROOT / file).read_text())
 
 
-@each([page for page in MANUAL if any(hseq_calls(page))])
-def test_the_hseq_lines_of_console_blocks_parse_but_are_not_run(hseq, page):
-    # With --help last, each command, flag and value before it is checked, and nothing is opened.
-    for call in hseq_calls(page):
-        assert "--" not in call
-        assert b"Usage:" in hseq(*call, "--help").stdout
+def test_ci_runs_every_case_of_the_documented_benchmarks(hseq_path):
+    def cases(commands):
+        assert commands
+        arguments = (shlex.split(command, comments=True)[1:] for command in commands)
+        calls = (["env", f"HSEQ={hseq_path}", f"{ROOT}/tools/bench", *words, "--list"] for words in arguments)
+        return {line.split()[0] for call in calls for line in run(call).stdout.splitlines()}
+
+    documented = {
+        call
+        for page in PAGES
+        for call in re.findall(r"(?m)(?:^|\$ |`)(tools/bench\b[^`\n]*)", page.read_text())
+    }
+    assert cases(documented) <= cases(re.findall(r"(?m)^ +(tools/bench .*)", (ROOT / ".ci/run").read_text()))
 
 
 @each(PAGES)

@@ -1,5 +1,6 @@
 """Commands and jobs on a real HDFS: every form of path, the settings, and what Hadoop makes of the result."""
 
+import gzip
 import json
 import posixpath
 import random
@@ -10,6 +11,9 @@ from xml.etree import ElementTree
 
 import pytest
 from clusters import finish, running, wait_until, word_counts, words_text
+
+from support import wire
+from support.hadoop import ROOT
 
 BLOCK = 1 << 16
 TEXT = words_text(20_000)
@@ -22,14 +26,12 @@ def cluster(start_cluster):
 
 
 @pytest.fixture(scope="module")
-def seq(hadoop, cluster, tmp_path_factory):
+def seq(hadoop, cluster):
     """A SequenceFile of several blocks that Hadoop wrote, and what Hadoop prints for it."""
     draw = random.Random(3).randrange
-    fields = (b"\x08%08d" % draw(10**8) for _ in range(2 * 20_000))
-    raw = tmp_path_factory.mktemp("seq") / "raw"
-    raw.write_bytes(b"".join(b"\0\0\0\x09" + field for field in fields))
-    uri, text = cluster.uri + "/data/in.seq", "org.apache.hadoop.io.Text"
-    hadoop("write", raw, uri, "--key-class", text, "--value-class", text, "-D", f"dfs.blocksize={BLOCK}")
+    records = [(wire.text(f"{draw(10**8):08}"), wire.text(f"{draw(10**8):08}")) for _ in range(20_000)]
+    uri = cluster.uri + "/data/in.seq"
+    wire.write(hadoop, uri, (wire.TEXT, wire.TEXT), records, "-D", f"dfs.blocksize={BLOCK}")
     assert len(cluster.ctl("blocks", "/data/in.seq").stdout.splitlines()) > 5
     return uri, cluster.fs("-text", uri)
 
@@ -132,8 +134,8 @@ def test_commands_read_and_write_the_cluster(hseq, hadoop, cluster, seq, tmp_pat
     hseq("convert", uri, f"{out}/block.seq", "--append")
     assert cluster.fs("-stat", "%a", f"{out}/block.seq") == b"400\n"
     hseq("recover", uri, f"{out}/recovered.seq")
-    hseq("convert", uri, f"{out}/table.parquet")
-    hseq("convert", f"{out}/table.parquet", f"{out}/back.seq")
+    hseq("convert", uri, f"{out}/table.parquet", "--layout", "none")
+    hseq("convert", f"{out}/table.parquet", f"{out}/back.seq", "--append")
     assert cluster.fs("-text", f"{out}/*.seq") == printed * 4
     hseq("diff", uri, f"{out}/recovered.seq")
 
@@ -144,6 +146,33 @@ def test_commands_read_and_write_the_cluster(hseq, hadoop, cluster, seq, tmp_pat
     hseq("pack", f"{out}/maps", f"{out}/packed")
     hseq("unpack", f"{out}/packed", f"{out}/unpacked")
     assert cluster.fs("-cat", f"{out}/unpacked/part-*/*") == cluster.fs("-cat", f"{out}/maps/part-*/*")
+
+
+def test_a_folder_of_sequence_files_and_compressed_text(hseq, cluster, tmp_path):
+    parts, seq = tmp_path / "parts", (ROOT / "testdata/seq/layouts/block-default.seq").read_bytes()
+    parts.mkdir()
+    for number in range(40):
+        text = gzip.compress(b"part\t%d\n" % number)
+        (parts / f"part-{number:05}").write_bytes(seq if number % 10 < 4 else text)
+    cluster.fs("-put", parts, ROOT / "testdata/seq/maps/map-block", "/")
+    remote = f"{cluster.uri}/parts"
+
+    assert hseq("text", remote).stdout == cluster.fs("-text", "/parts/*")
+    assert hseq("count", f"{remote}/*[0-3]").stdout == b"1600\n"
+    assert hseq("verify", remote).stdout.count(b": ok, ") == 40
+    assert hseq("get", f"{cluster.uri}/map-block", "key-0256").stdout == b"128\n"
+    hseq("diff", remote, f"file://{parts}")
+    (parts / "part-00039").write_bytes(b"part\t40\n")
+    assert b"< part\\t39\n> part\\t40\n" in hseq("diff", remote, f"file://{parts}", status=1).stdout
+
+
+def test_unpack_loses_no_record_whose_name_the_cluster_cannot_take(hseq, hadoop, cluster, tmp_path):
+    keys = [b"a", b"a", b"a/b", b"d/e", b"d", b"../up", b"c:d"]
+    records = [(wire.text(key), wire.text(key)) for key in keys]
+    packed = wire.write(hadoop, tmp_path / "packed.seq", (wire.TEXT, wire.TEXT), records)
+    hseq("unpack", packed.as_uri(), "hdfs:///unpacked", env=cluster.env)
+    hseq("pack", "hdfs:///unpacked", f"file://{tmp_path}/again.seq", env=cluster.env)
+    assert sorted(hseq("cat", tmp_path / "again.seq", "--format", "values").stdout.split()) == sorted(keys)
 
 
 def test_an_output_has_the_clusters_block_size_replication_and_umask(hseq, cluster):
@@ -243,7 +272,10 @@ def test_an_existing_output_is_refused_or_replaced_never_entered(hseq, cluster):
     assert b"never replaces" in hseq("run", "word-count", source, alias, "--overwrite", status=1).stderr
     cluster.put("/replace/out/notes", b"mine")
     assert b"holds `notes`" in hseq("run", "word-count", source, out, "--overwrite", status=1).stderr
-    assert cluster.names("/replace") == ["in", "out"]
+    jar = cluster.put("/replace/job.jar", (ROOT / "testdata/classes/job.jar").read_bytes())
+    refused = hseq("convert", *TSV, source, jar, "--jar", jar, "--overwrite", status=1)
+    assert b"never replaces" in refused.stderr
+    assert cluster.names("/replace") == ["in", "job.jar", "out"]
 
 
 def test_a_replaced_output_goes_to_the_trash_if_that_is_on(hseq, cluster):

@@ -1,13 +1,13 @@
 """Writables both ways: we print and sort what Java wrote, and Java reads what we write."""
 
 import random
-import struct
-from pathlib import Path
 
 import pytest
 
-COMMITTED = Path(__file__).resolve().parents[2] / "testdata" / "writables"
-IO = "org.apache.hadoop.io."
+from support import wire
+from support.hadoop import ROOT
+
+COMMITTED = ROOT / "testdata/writables"
 CLASSES = {
     "bool": "BooleanWritable",
     "byte": "ByteWritable",
@@ -45,11 +45,8 @@ def vectors(hadoop, tmp_path_factory):
 
 
 def sequence_file(key_class, records):
-    names = [(IO + name).encode() for name in (key_class, "IntWritable")]
-    header = b"SEQ\x06" + b"".join(bytes([len(name)]) + name for name in names) + bytes(6) + b"#" * 16
-    return header + b"".join(
-        struct.pack(">ii", len(k) + 4, len(k)) + k + struct.pack(">i", v) for k, v in records
-    )
+    framed = (wire.framed(key, wire.i32(value)) for key, value in records)
+    return wire.header(wire.IO + key_class, wire.INT) + b"".join(framed)
 
 
 def test_the_committed_files_are_what_hadoop_writes(hadoop, tmp_path):

@@ -4,12 +4,13 @@ import re
 import shlex
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 from clusters import BUILD, TIMEOUT_SECONDS, running
 
-TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
+from support.hadoop import ROOT
+
+TESTDATA = ROOT / "testdata"
 # A task's chunks are not a thread's, so these depend on where the job runs.
 UNSTEADY = ("Combine output records", "Reduce input records", "Spilled Records")
 

@@ -4,6 +4,7 @@ import struct
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 IO = "org.apache.hadoop.io."
 TEXT, BYTES, NULL = IO + "Text", IO + "BytesWritable", IO + "NullWritable"
@@ -11,6 +12,9 @@ INT, LONG = IO + "IntWritable", IO + "LongWritable"
 NAME_NUMBER = "hseq.jobs.NameNumber"
 
 MARKER = b"hseq sync marker"
+
+Place = TypeVar("Place", Path, str)
+"""A local path or a URI."""
 
 Record = tuple[bytes, bytes]
 """A serialized key and value."""
@@ -60,11 +64,11 @@ def from_raw(raw: bytes) -> list[Record]:
 
 def write(
     hadoop: Callable[..., object],
-    path: Path,
+    path: Place,
     classes: tuple[str, str],
     records: Iterable[Record],
     *flags: object,
-) -> Path:
+) -> Place:
     """Has Hadoop deserialize the records and append them to a new file."""
     with tempfile.NamedTemporaryFile() as raw:
         raw.write(to_raw(records))
