@@ -31,6 +31,17 @@ pub(super) trait Chunks: Default + Send {
     fn decompress(chunk: &[u8], out: &mut [u8]) -> Result<Option<usize>>;
 }
 
+/// Fills `span` by repeating its first `filled` bytes, of which there is at least one. This is a copy
+/// from that far back, which may overlap its own output.
+#[inline]
+pub(super) fn repeat(span: &mut [u8], mut filled: usize) {
+    while filled < span.len() {
+        let count = filled.min(span.len() - filled);
+        span.copy_within(..count, filled);
+        filled += count;
+    }
+}
+
 /// Appends a chunk that claims at most `most` plain bytes, and returns their number. Room is taken
 /// only as the chunk proves to need it.
 pub(super) fn decompress_chunk<C: Chunks>(

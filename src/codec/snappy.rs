@@ -10,7 +10,7 @@ use std::io;
 use snap::raw::{Encoder, decompress_len, max_compress_len};
 
 use super::Buffer;
-use super::blocks::Chunks;
+use super::blocks::{Chunks, repeat};
 use crate::Result;
 use crate::error::error;
 
@@ -190,14 +190,9 @@ fn any_element(stored: &[u8], out: &mut [u8], place: Place) -> Option<Place> {
     match distance {
         None => (out.get_mut(place.written..written)?).copy_from_slice(rest.split_off(..length)?),
         Some(0) => return None,
-        Some(mut filled) => {
-            // A copy that overlaps its output repeats a pattern, which doubles with each move.
-            let span = out.get_mut(place.written.checked_sub(filled)?..written)?;
-            while filled < span.len() {
-                let count = filled.min(span.len() - filled);
-                span.copy_within(..count, filled);
-                filled += count;
-            }
+        Some(distance) => {
+            let start = place.written.checked_sub(distance)?;
+            repeat(out.get_mut(start..written)?, distance);
         }
     }
     let read = stored.len() - rest.len();

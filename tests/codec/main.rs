@@ -123,20 +123,55 @@ fn the_parts_of_a_deflate_file_are_one_stream() {
     assert!(both == plain.repeat(2));
 }
 
-/// The decompressor is another author's.
+/// One chunk in Hadoop's framing.
+fn block(plain_size: usize, chunk: &[u8]) -> Vec<u8> {
+    let sizes = [plain_size, chunk.len()].map(|size| (size as u32).to_be_bytes());
+    [sizes.as_flattened(), chunk].concat()
+}
+
+/// What another author's decoder makes of a chunk, if that is `size` bytes.
+fn lzokay_plain(chunk: &[u8], size: usize) -> Option<Vec<u8>> {
+    let mut plain = vec![0; size];
+    let written = lzokay::decompress::decompress(chunk, &mut plain).ok()?;
+    (written == size).then_some(plain)
+}
+
+/// That author's compressor uses the instructions that ours does not.
+#[test]
+fn lzo_reads_and_refuses_what_another_authors_decoder_does() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut ours = InMemory::new(Codec::Lzo).unwrap();
+    for round in 0..60 {
+        let mut plain = mixture(round, 10 + round as usize * 1000);
+        if round % 2 == 0 {
+            plain.iter_mut().for_each(|byte| *byte %= 24);
+        }
+        let sound = lzokay::compress::compress(&plain).unwrap();
+        assert!(ours.decompress(&block(plain.len(), &sound)).unwrap() == plain);
+        for _ in 0..20 {
+            let mut chunk = sound.clone();
+            chunk[random.usize(..sound.len())] ^= 1 << random.u32(0..8);
+            let read = ours.decompress(&block(plain.len(), &chunk)).ok();
+            assert!(
+                read == lzokay_plain(&chunk, plain.len()).as_deref(),
+                "round {round}"
+            );
+        }
+    }
+}
+
 #[test]
 fn lzo_codes_every_run_length_and_distance() {
-    let inputs = (0..600).map(|len| mixture(len as u64, len));
-    let runs = (0..600).map(|len| vec![7; len]);
+    let inputs = (1..600).map(|len| mixture(len as u64, len));
+    let runs = (1..600).map(|len| vec![7; len]);
     let far = [
         2048, 2049, 0x4000, 0x4001, 0x7fff, 0x8000, 0x8001, 0xbfff, 0xc000,
     ]
     .map(|distance| [&b"-far away"[..], &vec![0; distance - 8], b"far away!"].concat());
     for plain in inputs.chain(runs).chain(far) {
-        assert_eq!(
-            whole(Codec::Lzo, &compress(Codec::Lzo, &plain, 1)[..]),
-            plain
-        );
+        let file = compress(Codec::Lzo, &plain, 1);
+        assert_eq!(whole(Codec::Lzo, &file[..]), plain);
+        assert_eq!(lzokay_plain(&file[8..], plain.len()), Some(plain));
     }
 }
 
@@ -189,8 +224,7 @@ fn snappy_reads_and_refuses_what_another_authors_decoder_does() {
         let theirs = snap::raw::Decoder::new().decompress_vec(&chunk).ok();
         assert!(theirs.is_some() || round % 3 > 0, "round {round}");
         refused += usize::from(theirs.is_none());
-        let sizes = [size, chunk.len()].map(|size| (size as u32).to_be_bytes());
-        let read = ours.decompress(&[sizes.as_flattened(), &chunk].concat());
+        let read = ours.decompress(&block(size, &chunk));
         assert!(read.ok() == theirs.as_deref(), "round {round}");
     }
     assert!((1001..2000).contains(&refused), "{refused}");
@@ -293,10 +327,10 @@ fn a_chunk_may_be_larger_than_hadoops_default_buffer() {
     let snappy = snap::raw::Encoder::new().compress_vec(&plain).unwrap();
     for (codec, chunk) in [
         (Codec::Snappy, snappy),
+        (Codec::Lzo, lzokay::compress::compress(&plain).unwrap()),
         (Codec::Lz4, lz4_flex::block::compress(&plain)),
     ] {
-        let sizes = [plain.len(), chunk.len()].map(|size| (size as u32).to_be_bytes());
-        assert!(whole(codec, sizes.as_flattened().chain(&chunk[..])) == plain);
+        assert!(whole(codec, &block(plain.len(), &chunk)[..]) == plain);
     }
 }
 

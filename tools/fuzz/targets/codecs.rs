@@ -32,10 +32,7 @@ fn check(input: &[u8]) {
     let [choice, data @ ..] = input else { return };
     let codec = Codec::ALL[usize::from(*choice) % Codec::ALL.len()];
     if *choice < 0xc0 {
-        if codec == Codec::Snappy {
-            // From where a file's first chunk would start, so that the seeds serve.
-            check_snappy_chunk(data.get(8..).unwrap_or_default());
-        }
+        check_first_chunk(codec, data);
         // How the bytes arrive makes no difference.
         let (front, back) = data.split_at(data.len() / 2);
         let (whole, halves) = (
@@ -52,15 +49,24 @@ fn check(input: &[u8]) {
     );
 }
 
-/// hseq's decoder gives what snap's does, or both refuse.
-fn check_snappy_chunk(chunk: &[u8]) {
-    let Ok(size @ 1..=0x10_0000) = snap::raw::decompress_len(chunk) else {
+/// The decoders that hseq has of its own give what another author's do, or both refuse.
+fn check_first_chunk(codec: Codec, file: &[u8]) {
+    let Some((&[0, a, b, c, ..], chunk)) = file.split_first_chunk::<8>() else {
         return;
     };
-    let sizes = [size, chunk.len()].map(|size| (size as u32).to_be_bytes());
-    let ours = decompress(Codec::Snappy, sizes.as_flattened().chain(chunk));
-    // Hadoop's framing has a bound of its own on how far a chunk may grow.
-    if chunk.len() / 2 <= size + 32 {
-        assert!(ours.ok() == snap::raw::Decoder::new().decompress_vec(chunk).ok());
+    let mut plain = vec![0; u32::from_be_bytes([0, a & 3, b, c]) as usize];
+    let written = match codec {
+        Codec::Snappy => snap::raw::Decoder::new().decompress(chunk, &mut plain).ok(),
+        Codec::Lzo => lzokay::decompress::decompress(chunk, &mut plain).ok(),
+        _ => return,
+    };
+    // Hadoop's framing has bounds of its own on a chunk's size.
+    if !plain.is_empty() && chunk.len() / 2 <= plain.len() + 32 {
+        let sizes = [plain.len(), chunk.len()].map(|size| (size as u32).to_be_bytes());
+        let ours = decompress(codec, sizes.as_flattened().chain(chunk));
+        assert!(
+            ours.ok() == (written == Some(plain.len())).then_some(plain),
+            "{codec}"
+        );
     }
 }

@@ -1,8 +1,11 @@
 //! Raw LZO1X.
 //!
-//! lzokay decompresses. Its compressor searches as hard as `lzop -9` and clears 160 KiB for each
-//! value, so this file has a greedy one, of the kind that LZO is chosen for.
+//! The fast libraries are under the GPL. lzokay's compressor searches as hard as `lzop -9`, and its
+//! decoder copies a byte at a time, so it serves only to test the greedy coder that is here.
 
+mod decode;
+
+use self::decode::{Failure, decode};
 use super::Buffer;
 use super::blocks::Chunks;
 use crate::Result;
@@ -53,10 +56,10 @@ impl Chunks for Lzo {
     }
 
     fn decompress(chunk: &[u8], out: &mut [u8]) -> Result<Option<usize>> {
-        match lzokay::decompress::decompress(chunk, out) {
+        match decode(chunk, out) {
             Ok(size) => Ok(Some(size)),
-            Err(lzokay::Error::OutputOverrun) => Ok(None),
-            Err(error) => Err(error!(Damaged, "LZO data is damaged: {error}")),
+            Err(Failure::NoRoom) => Ok(None),
+            Err(Failure::Damaged) => Err(error!(Damaged, "LZO data is damaged")),
         }
     }
 }
