@@ -1,4 +1,4 @@
-//! Hadoop's compression codecs, for whole files and for the buffers inside SequenceFiles.
+//! Hadoop's compression codecs, for whole files and for buffers such as those inside SequenceFiles.
 //!
 //! ```
 //! use std::io::{Read, Write};

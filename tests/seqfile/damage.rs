@@ -250,11 +250,7 @@ fn a_failed_crc_is_an_error_after_the_good_records_and_can_be_skipped() {
     let folder = tempfile::tempdir().unwrap();
     let records = sample(400, 60);
     let mut bytes = write_groups(Layout::None, records.chunks(10));
-    let sums = bytes
-        .chunks(512)
-        .flat_map(|chunk| crc32fast::hash(chunk).to_be_bytes());
-    let sums = [b"crc\0\0\0\x02\0".to_vec(), sums.collect()].concat();
-    std::fs::write(folder.path().join(".file.crc"), sums).unwrap();
+    std::fs::write(folder.path().join(".file.crc"), checksums(&bytes)).unwrap();
     // Inside a value, where nothing else would notice, and in the chunk after it.
     let at = memchr::memmem::find(&bytes, &records[205].value).unwrap() + 2;
     bytes[at] ^= 1;

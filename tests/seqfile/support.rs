@@ -140,6 +140,13 @@ pub fn print(mut reader: Reader) -> Vec<u8> {
     out
 }
 
+/// Hadoop's `.crc` for these bytes.
+pub fn checksums(file: &[u8]) -> Vec<u8> {
+    let sums = file.chunks(512).map(crc32fast::hash);
+    let words = [u32::from_be_bytes(*b"crc\0"), 512].into_iter().chain(sums);
+    words.flat_map(u32::to_be_bytes).collect()
+}
+
 /// The offsets of a file's sync entries.
 pub fn syncs(bytes: &[u8]) -> Vec<usize> {
     memchr::memmem::find_iter(bytes, &[&[0xff; 4], &MARKER[..]].concat()).collect()

@@ -5,13 +5,6 @@ use hseq::seqfile::{Header, Layout, OwnedRecord, ScanOptions};
 
 use crate::support::*;
 
-/// Hadoop's `.crc` for these bytes.
-fn checksums(file: &[u8]) -> Vec<u8> {
-    let sums = file.chunks(512).map(crc32fast::hash);
-    let words = [u32::from_be_bytes(*b"crc\0"), 512].into_iter().chain(sums);
-    words.flat_map(u32::to_be_bytes).collect()
-}
-
 /// On one thread and on three.
 fn findings(file: &[u8], crc: &[u8]) -> [Findings; 2] {
     let folder = tempfile::tempdir().unwrap();

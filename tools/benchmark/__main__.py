@@ -18,7 +18,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         default=["headline"],
         metavar="PATTERN",
-        help="a group (headline, examples, wide, codecs, library, hdfs, scale), a case or a glob; default headline",
+        help="a group of tools/README.md, a case or a glob; default headline",
     )
     add("--list", action="store_true", help="print the cases and their commands, and run nothing")
     add("--scale", type=float, default=1, metavar="F", help="multiplies the size of the inputs")

@@ -1,4 +1,4 @@
-"""Every codec of a SequenceFile, read and written in both layouts, with each command and each size of value somewhere."""
+"""Every codec, read and written in both layouts, with each command and each size of value somewhere."""
 
 from benchmark.inputs import Input
 from benchmark.model import Case, Check, CodecWork

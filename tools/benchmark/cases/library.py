@@ -28,7 +28,8 @@ CASES = [
     case("write-raw", [EVENTS], Check.RECORDS),
     WRITE_TYPED,
     case("write-map-file", keyed("sorted-keys"), Check.RECORDS, "convert --to mapfile"),
-    case("get-scattered", MAP_FILE, Check.PRINTED),
+    # Each seek would fill a large buffer.
+    case("get-scattered", MAP_FILE, Check.PRINTED, "library get-scattered -D io.file.buffer.size=4096"),
     case("get-in-order", MAP_FILE, Check.PRINTED),
     replace(WRITE_STREAM, extension=".gz", codec=CodecWork.WRITING),
     replace(READ_TYPED, name="library/hdfs/read-typed", on_hdfs=True),
