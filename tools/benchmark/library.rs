@@ -14,8 +14,9 @@ use hseq::writable::{Bytes, Schema, Text, VInt, Writable};
 
 const SPLIT_BYTES: u64 = 32 << 20;
 
-/// Fewer than the keys of the MapFile, which count up from `FIRST_KEY`.
-const LOOK_UPS: u64 = 100_000;
+/// A MapFile is asked for one key in this many bytes, which is fewer than one in ten.
+const BYTES_A_LOOK_UP: u64 = 1600;
+/// Its keys count up from this.
 const FIRST_KEY: u64 = 1_000_000_000;
 
 #[derive(Parser)]
@@ -148,8 +149,9 @@ impl Tally {
     fn add_found(&mut self, storage: &Storage, data: &InputFile, stride: u64) -> Result<()> {
         let mut reader = MapFileReader::open(storage, data, &Schema::Text)?;
         let mut serialized = Vec::new();
-        for number in 0..LOOK_UPS {
-            let key = (FIRST_KEY + number * stride % LOOK_UPS * 10).to_string();
+        let count = data.len().unwrap_or(0) / BYTES_A_LOOK_UP;
+        for number in 0..count {
+            let key = (FIRST_KEY + number * stride % count * 10).to_string();
             serialized.clear();
             Text::from(&*key).write(&mut serialized)?;
             if let Some(value) = reader.get(&serialized)? {

@@ -19,7 +19,7 @@ import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 /** {@code library WORK IN [OUT]}: the twin of tools/benchmark/library.rs, on Hadoop's Java API. */
 public final class Library {
   private static final long SPLIT_BYTES = 32 << 20;
-  private static final long LOOK_UPS = 100_000;
+  private static final long BYTES_A_LOOK_UP = 1600;
   private static final long FIRST_KEY = 1_000_000_000;
 
   private final Args args;
@@ -58,6 +58,10 @@ public final class Library {
     add(value.getBytes(), value.getLength());
   }
 
+  private long length(Path file) throws IOException {
+    return file.getFileSystem(args.conf).getFileStatus(file).getLen();
+  }
+
   private Reader open() throws IOException {
     return new Reader(args.conf, Reader.file(input));
   }
@@ -89,7 +93,7 @@ public final class Library {
   }
 
   private void readSplits() throws Exception {
-    long length = input.getFileSystem(args.conf).getFileStatus(input).getLen();
+    long length = length(input);
     var context = new TaskAttemptContextImpl(args.conf, new TaskAttemptID());
     for (long start = 0; start < length; start += SPLIT_BYTES) {
       try (var reader = new SequenceFileRecordReader<Text, Text>()) {
@@ -115,9 +119,10 @@ public final class Library {
   private void get(long stride) throws IOException {
     var key = new Text();
     var value = new Text();
+    long count = length(new Path(input, MapFile.DATA_FILE_NAME)) / BYTES_A_LOOK_UP;
     try (var reader = new MapFile.Reader(input, args.conf)) {
-      for (long number = 0; number < LOOK_UPS; number++) {
-        key.set(Long.toString(FIRST_KEY + number * stride % LOOK_UPS * 10));
+      for (long number = 0; number < count; number++) {
+        key.set(Long.toString(FIRST_KEY + number * stride % count * 10));
         if (reader.get(key, value) != null) {
           add(key, value);
         }
