@@ -163,3 +163,24 @@ fn print_report(plan: &Plan<'_>, report: &JobReport, args: &JobArgs) {
         output::write_stderr(&format!("{}\n", report.counters));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parallel::available_threads;
+
+    #[test]
+    fn given_threads_overrule_the_jobs_own_even_if_they_are_the_default() {
+        let cores = available_threads();
+        let flag = format!("--threads={cores}");
+        for (word, threads) in [(&*flag, cores), ("--quiet", cores + 1)] {
+            let cli = UserCli::<NoArgs>::parse_from(["job", "in", "out", word]);
+            let mut settings = JobSettings {
+                threads: cores + 1,
+                ..JobSettings::default()
+            };
+            (cli.job.apply(&mut settings, &cli.global.context())).unwrap();
+            assert_eq!(settings.threads, threads);
+        }
+    }
+}
