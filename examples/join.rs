@@ -15,17 +15,11 @@ struct Tagged<'a> {
 
 /// An output line, which prints itself so that no string is built for it.
 #[derive(Writable)]
-#[writable(display)]
+#[writable(separator = ",")]
 struct Joined<'a> {
     id: i64,
     customer: JavaStr<'a>,
     order: JavaStr<'a>,
-}
-
-impl std::fmt::Display for Joined<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{},{},{}", self.id, self.customer, self.order)
-    }
 }
 
 fn main() -> std::process::ExitCode {

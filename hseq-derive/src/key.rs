@@ -28,6 +28,7 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
             quote!(::hseq::writable::derived::mix_hash(#hash, #owner hash_code(&self.#member)))
         }),
     };
+    let recovery = recovery(input);
 
     quote! {
         #[automatically_derived]
@@ -49,8 +50,44 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
             fn write_group_start(&self, out: &mut ::std::vec::Vec<u8>) -> ::hseq::Result<()> {
                 ::hseq::writable::derived::write_group_start(self, out)
             }
+
+            #recovery
         }
     }
+}
+
+/// The methods that turn sort bytes back into the key, where each field's own can do that.
+fn recovery(input: &Struct<'_>) -> Option<TokenStream> {
+    let Struct {
+        lifetime, fields, ..
+    } = input;
+    if fields
+        .iter()
+        .any(|field| field.desc || field.layout.is_some())
+    {
+        return None;
+    }
+    let members = fields.iter().map(|field| &field.member);
+    let owners: Vec<_> = fields
+        .iter()
+        .map(|field| field.method_prefix("Key", lifetime))
+        .collect();
+    let is_derived = quote!(<Self as ::hseq::writable::Writable<#lifetime>>::IS_FIELD_BY_FIELD);
+    Some(quote! {
+        #[inline(always)]
+        fn recoverable_len(&self) -> ::std::option::Option<usize> {
+            #is_derived.then_some(0 #(+ #owners recoverable_len(&self.#members)?)*)
+        }
+
+        #[inline]
+        #[allow(unused_variables)]
+        fn write_from_sort_bytes(sort: &mut &[u8], out: &mut ::std::vec::Vec<u8>) -> ::hseq::Result<()> {
+            if #is_derived {
+                #(#owners write_from_sort_bytes(sort, out)?;)*
+            }
+            ::std::result::Result::Ok(())
+        }
+    })
 }
 
 fn write_sort_bytes(field: &Field<'_>, lifetime: &Lifetime) -> TokenStream {

@@ -14,7 +14,8 @@ use model::Struct;
 /// | Attribute | On | Meaning |
 /// |---|---|---|
 /// | `#[writable(class = "com.example.X")]` | the struct | the class to name in a header; by default the struct's name |
-/// | `#[writable(display)]` | the struct | print through `Display`, not as the fields joined by TAB |
+/// | `#[writable(separator = ",")]` | the struct | what is printed between the fields; TAB by default |
+/// | `#[writable(display)]` | the struct | print through `Display`, not field by field |
 /// | `#[writable(layout = "list(vint,date)")]` | a field of type `Value` | any layout that `--value` takes |
 #[proc_macro_derive(Writable, attributes(writable, key))]
 pub fn derive_writable(input: TokenStream) -> TokenStream {

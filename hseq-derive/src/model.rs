@@ -17,6 +17,7 @@ pub struct Struct<'a> {
     borrows: bool,
     pub class: Option<LitStr>,
     pub display: bool,
+    pub separator: Option<LitStr>,
     pub hash: Option<Path>,
     pub fields: Vec<Field<'a>>,
 }
@@ -26,7 +27,7 @@ pub struct Field<'a> {
     /// The name in a schema and in messages.
     pub name: String,
     pub ty: &'a Type,
-    layout: Option<LitStr>,
+    pub layout: Option<LitStr>,
     pub group: bool,
     pub desc: bool,
 }
@@ -46,6 +47,7 @@ impl<'a> Struct<'a> {
             lifetime: own_lifetime.unwrap_or_else(|| Lifetime::new("'record", Span::call_site())),
             class: None,
             display: false,
+            separator: None,
             hash: None,
             fields: fields.map(Field::parse).collect::<Result<_>>()?,
         };
@@ -65,15 +67,19 @@ impl<'a> Struct<'a> {
     }
 
     fn parse_options(&mut self, attributes: &[Attribute]) -> Result<()> {
-        for_each_option(attributes, "writable", |name, option| match name {
+        for_each_option(attributes, "writable", |name, option| {
+            match name {
             "class" => set_once(
                 &mut self.class,
                 java_class(option.value()?.parse()?)?,
                 option,
             ),
             "display" => set_flag(&mut self.display, option),
-            _ => Err(option
-                .error("a struct takes `#[writable(class = \"…\")]` or `#[writable(display)]`")),
+            "separator" => set_once(&mut self.separator, option.value()?.parse()?, option),
+            _ => Err(option.error(
+                "a struct's `#[writable(…)]` takes `class = \"…\"`, `separator = \"…\"` or `display`",
+            )),
+        }
         })?;
         for_each_option(attributes, "key", |name, option| match name {
             "hash" => set_once(&mut self.hash, option.value()?.parse()?, option),
@@ -84,6 +90,10 @@ impl<'a> Struct<'a> {
     }
 
     fn check_fields(&self) -> Result<()> {
+        if let Some(separator) = self.separator.as_ref().filter(|_| self.display) {
+            let message = "`display` prints the whole struct, so no separator is used";
+            return Err(Error::new_spanned(separator, message));
+        }
         if let Some([other, group]) = self
             .fields
             .windows(2)

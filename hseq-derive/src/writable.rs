@@ -32,7 +32,9 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
             .iter()
             .zip(&values)
             .map(|(owner, value)| quote!(#owner print(#value, out);));
-        let prints = prints.reduce(|before, next| quote!(#before out.push(b'\t'); #next));
+        let separator = input.separator.as_ref().map_or("\t".into(), LitStr::value);
+        let between = quote!(out.extend_from_slice(#separator.as_bytes()););
+        let prints = prints.reduce(|before, next| quote!(#before #between #next));
         prints.unwrap_or_default()
     };
     let schema = schema(input);
@@ -43,6 +45,7 @@ pub fn expand(input: &Struct<'_>) -> TokenStream {
         impl<#lifetime> ::hseq::writable::Writable<#lifetime> for #this {
             type At<#other> = #this_at_other;
             const CLASS: &'static str = #class;
+            const IS_FIELD_BY_FIELD: bool = true;
 
             #[inline(always)]
             fn write(&self, out: &mut ::std::vec::Vec<u8>) -> ::hseq::Result<()> {

@@ -24,7 +24,7 @@ fn print_large(value: u64, out: &mut Vec<u8>) {
         high @ ..EIGHT_DIGITS => print_leading_digits(high, out),
         high => print_large(high, out),
     }
-    out.extend_from_slice(&ascii_digits(eight_digits(value % EIGHT_DIGITS)));
+    out.extend_from_slice(&eight_digits(value % EIGHT_DIGITS).to_le_bytes());
 }
 
 /// Stores a whole word and cuts back, so neither a branch nor a call depends on the length.
@@ -33,7 +33,7 @@ fn print_leading_digits(value: u64, out: &mut Vec<u8>) {
     let digits = eight_digits(value);
     let zeros = 8 - digit_count(value);
     let end = out.len() + 8 - zeros;
-    out.extend_from_slice(&ascii_digits(digits >> (8 * zeros)));
+    out.extend_from_slice(&(digits >> (8 * zeros)).to_le_bytes());
     out.truncate(end);
 }
 
@@ -47,20 +47,25 @@ fn digit_count(value: u64) -> usize {
     guess + usize::from(value >= POWERS[guess])
 }
 
-/// The digits of a number below 10^8, one a byte, the first lowest: halves, quarters, then eighths
-/// are each split by one multiplication.
+/// The digits of a number below 10^8, the first in the lowest byte. Three look-ups that do not
+/// wait for each other take less than half the time of splitting it by arithmetic alone.
 #[inline(always)]
 fn eight_digits(value: u64) -> u64 {
-    let halves = (value / 10_000) | (value % 10_000) << 32;
-    let hundreds = ((halves * 10_486) >> 20) & 0x0000_007f_0000_007f;
-    let quarters = hundreds | (halves - 100 * hundreds) << 16;
-    let tens = ((quarters * 103) >> 10) & 0x000f_000f_000f_000f;
-    tens | (quarters - 10 * tens) << 8
-}
-
-#[inline(always)]
-fn ascii_digits(digits: u64) -> [u8; 8] {
-    (digits | 0x3030_3030_3030_3030).to_le_bytes()
+    static THREE_DIGITS: [u32; 1024] = {
+        let (mut table, mut n) = ([0; _], 0);
+        while n < 1000 {
+            let digits = [(n / 100) as u8, (n / 10 % 10) as u8, (n % 10) as u8, 0];
+            table[n] = u32::from_le_bytes(digits) | 0x30_3030;
+            n += 1;
+        }
+        table
+    };
+    let three = |n: u32| u64::from(THREE_DIGITS[n as usize % 1024]);
+    let value = value as u32;
+    let (millions, thousands) = (value / 1_000_000, value / 1000);
+    three(millions) >> 8
+        | three(thousands - 1000 * millions) << 16
+        | three(value - 1000 * thousands) << 40
 }
 
 macro_rules! float_printer {

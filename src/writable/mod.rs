@@ -62,6 +62,7 @@ pub mod derived;
 mod java_str;
 mod java_text;
 mod numbers;
+mod padded;
 mod schema;
 mod sort_bytes;
 mod strings;
@@ -74,6 +75,7 @@ pub use containers::{Counted, Nullable};
 pub use hseq_derive::{Key, Writable};
 pub use java_str::{JavaStr, JavaString};
 pub use numbers::{Integer, VInt, VLong};
+pub(crate) use padded::Padded;
 pub(crate) use schema::canonical_class;
 pub use schema::{
     Compression, Condition, Count, Field, IntType, MAX_DEPTH, MAX_INFLATED_BYTES, Presence, Schema,

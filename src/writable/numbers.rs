@@ -113,9 +113,19 @@ macro_rules! fixed_integer {
                 wire::take_array(input).map(Self::from_be_bytes)
             }
 
-            #[inline]
+            #[inline(always)]
             fn print(&self, out: &mut Vec<u8>) {
                 print_integer(i64::from(*self), out);
+            }
+
+            #[inline(always)]
+            fn to_word(&self) -> Option<u64> {
+                Some(*self as u64)
+            }
+
+            #[inline(always)]
+            fn from_word(word: u64) -> Option<Self> {
+                Some(word as Self)
             }
 
             fn schema() -> Option<Schema> {
@@ -133,6 +143,16 @@ macro_rules! fixed_integer {
             #[inline]
             fn hash_code(&self) -> i32 {
                 i64::from(*self) as i32
+            }
+
+            #[inline(always)]
+            fn recoverable_len(&self) -> Option<usize> {
+                Some(size_of::<Self>())
+            }
+
+            #[inline]
+            fn write_from_sort_bytes(sort: &mut &[u8], out: &mut Vec<u8>) -> Result<()> {
+                (Self::read(sort)? ^ Self::MIN).write(out)
             }
         }
     )*};
@@ -250,6 +270,16 @@ macro_rules! float {
             #[inline]
             fn print(&self, out: &mut Vec<u8>) {
                 $print(*self, out);
+            }
+
+            #[inline(always)]
+            fn to_word(&self) -> Option<u64> {
+                self.java_bits().to_word()
+            }
+
+            #[inline(always)]
+            fn from_word(word: u64) -> Option<Self> {
+                Some(Self::from_bits(word as _))
             }
 
             fn schema() -> Option<Schema> {

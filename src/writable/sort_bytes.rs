@@ -2,6 +2,9 @@
 
 use wide::u8x32;
 
+use super::{Padded, wire};
+use crate::Result;
+
 const ONES: u64 = u64::MAX / 0xff;
 const HIGH_BITS: u64 = ONES * 0x80;
 
@@ -13,19 +16,31 @@ pub(super) const END: u8 = 0;
 /// Appends `bytes` with 00 and 01 escaped as 01 01 and 01 02, then 00. Returns the length.
 #[inline]
 pub(super) fn write_string(bytes: &[u8], out: &mut Vec<u8>) -> usize {
-    match any_byte(bytes, |word| word.wrapping_sub(2 * ONES) & !word) {
-        true => write_escaped(bytes, out),
-        false => write_plain(bytes, out),
+    match needs_no_escape(bytes) {
+        true => write_plain(bytes.into(), out),
+        false => write_escaped(bytes, out),
     }
 }
 
 /// As [`write_string`], for bytes known to need no escape.
-#[inline]
-pub(super) fn write_plain(bytes: &[u8], out: &mut Vec<u8>) -> usize {
-    out.reserve(bytes.len() + 1);
-    out.extend_from_slice(bytes);
+#[inline(always)]
+pub(super) fn write_plain(text: Padded<'_>, out: &mut Vec<u8>) -> usize {
+    text.append_to(out);
     out.push(END);
-    bytes.len() + 1
+    text.len + 1
+}
+
+/// Undoes [`write_plain`] at the front of `sort`.
+#[inline]
+pub(super) fn take_plain<'a>(sort: &mut &'a [u8]) -> Result<Padded<'a>> {
+    let (tail, len) = (*sort, memchr::memchr(END, sort).unwrap_or(sort.len()));
+    wire::take(sort, len + 1).map(|_| Padded { tail, len })
+}
+
+/// Whether [`write_string`] would escape none of the bytes.
+#[inline]
+pub(super) fn needs_no_escape(bytes: &[u8]) -> bool {
+    !any_byte(bytes, |word| word.wrapping_sub(2 * ONES) & !word)
 }
 
 /// Binary keys hold big-endian numbers, so escapes come in runs: this loop has no branch on them.

@@ -131,7 +131,7 @@ impl<'a> Writable<'a> for Raw<'a> {
 }
 
 macro_rules! byte_string {
-    ($($name:ident, $print:path;)*) => {$(
+    ($($name:ident, $print:path, {$($recovery:tt)*};)*) => {$(
         impl<'a> Key<'a> for $name<'a> {
             #[inline]
             fn write_sort_bytes(&self, out: &mut Vec<u8>) -> usize {
@@ -142,6 +142,8 @@ macro_rules! byte_string {
             fn hash_code(&self) -> i32 {
                 hash_bytes(self.0)
             }
+
+            $($recovery)*
         }
 
         impl<'a> From<&'a str> for $name<'a> {
@@ -174,9 +176,21 @@ macro_rules! byte_string {
     )*};
 }
 byte_string! {
-    Text, print_lossy;
-    Bytes, print_hex;
-    Raw, print_hex;
+    Text, print_lossy, {
+        #[inline]
+        fn recoverable_len(&self) -> Option<usize> {
+            // Up to here its length takes one byte.
+            let is_short = self.0.len() <= i8::MAX as usize;
+            (is_short && sort_bytes::needs_no_escape(self.0)).then_some(1 + self.0.len())
+        }
+
+        #[inline]
+        fn write_from_sort_bytes(sort: &mut &[u8], out: &mut Vec<u8>) -> Result<()> {
+            Text(sort_bytes::take_plain(sort)?.bytes()).write(out)
+        }
+    };
+    Bytes, print_hex, {};
+    Raw, print_hex, {};
 }
 
 impl fmt::Debug for Text<'_> {

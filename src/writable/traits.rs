@@ -16,6 +16,10 @@ pub trait Writable<'a>: Sized {
     /// The Java class to name in a file's header.
     const CLASS: &'static str;
 
+    /// Whether this is a struct whose wire form is derived, which a derived [`Key`] may rely on.
+    #[doc(hidden)]
+    const IS_FIELD_BY_FIELD: bool = false;
+
     /// Appends the wire form. Fails only past a limit of that form, such as the 65,535 bytes of
     /// `writeUTF`.
     fn write(&self, out: &mut Vec<u8>) -> Result<()>;
@@ -40,6 +44,21 @@ pub trait Writable<'a>: Sized {
     fn schema() -> Option<Schema> {
         None
     }
+
+    /// The bits of a number whose wire form is as wide as it is. Two such keys are equal only if
+    /// their bits are, which lets a combiner fold them without serializing them.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn to_word(&self) -> Option<u64> {
+        None
+    }
+
+    /// Undoes `to_word`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn from_word(_: u64) -> Option<Self> {
+        None
+    }
 }
 
 /// A [`Writable`] with Java's order and hash.
@@ -59,5 +78,20 @@ pub trait Key<'a>: Writable<'a> {
     /// are, and the others at their lowest.
     fn write_group_start(&self, out: &mut Vec<u8>) -> Result<()> {
         self.write(out)
+    }
+
+    /// The length of the wire form, if `write_from_sort_bytes` can give that back. The shuffle then
+    /// carries the sort bytes alone.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn recoverable_len(&self) -> Option<usize> {
+        None
+    }
+
+    /// Appends the wire form of such a key from the front of `sort`, and advances past it.
+    #[doc(hidden)]
+    #[inline]
+    fn write_from_sort_bytes(_sort: &mut &[u8], _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Line;
 use crate::error::error;
-use crate::writable::{Bytes, JavaStr, Text, VInt, VLong};
+use crate::writable::{Bytes, JavaStr, Padded, Text, VInt, VLong};
 use crate::{Error, Result};
 
 /// One field of a [`Line`], with any quoting undone.
@@ -140,7 +140,7 @@ from_field! {
     Field<'a> => |field| Ok(field),
     Text<'a> => |field| Ok(Text(field.bytes())),
     Bytes<'a> => |field| Ok(Bytes(field.bytes())),
-    JavaStr<'a> => |field| JavaStr::from_utf8(field.bytes()).map_err(not_utf8),
+    JavaStr<'a> => |field| JavaStr::from_padded_utf8(Padded { tail: field.tail, len: field.len }).map_err(not_utf8),
     &'a str => |field| str::from_utf8(field.bytes()).map_err(not_utf8),
     String => |field| field.parse::<&str>().map(String::from),
 }
