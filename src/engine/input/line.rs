@@ -47,6 +47,8 @@ pub enum Quotes {
 /// What the lines of one file share.
 pub(super) struct LineContext<'a> {
     pub format: &'a TextFormat,
+    /// Whether quotes are data, or the lines at hand have none.
+    pub is_literal: bool,
     /// Holds fields whose doubled quotes have been undone.
     pub unquoted: Bump,
 }
@@ -56,20 +58,20 @@ pub(super) struct LineData<'a> {
     pub whole: Field<'a>,
     pub offset: u64,
     pub context: &'a LineContext<'a>,
-    // From the format, which is two loads further away.
+    // From the context, which is further away.
     delimiter: Option<u8>,
     is_literal: bool,
 }
 
 impl<'a> LineData<'a> {
     #[inline(always)]
-    pub fn new(whole: Field<'a>, offset: u64, context: &'a LineContext<'a>) -> Self {
+    pub fn new(context: &'a LineContext<'a>) -> Self {
         Self {
-            whole,
-            offset,
+            whole: Field::from(&[][..]),
+            offset: 0,
             context,
             delimiter: context.format.delimiter,
-            is_literal: context.format.quotes == Some(Quotes::Literal),
+            is_literal: context.is_literal,
         }
     }
 }

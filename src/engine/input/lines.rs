@@ -1,6 +1,7 @@
 //! Finds the lines of a stream: they end at LF, CR or CRLF, and the last needs no end.
 
 use std::io::Read;
+use std::ops::Range;
 
 use wide::u8x32;
 
@@ -13,7 +14,11 @@ const MAX_LINE_BYTES: usize = 700 << 20;
 const FIRST_BUFFER: usize = 8 << 10;
 const FULL_BUFFER: usize = 128 << 10;
 const BLOCK: usize = 64;
-const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+/// Room to end the last line, and to load a block and a byte from there.
+const PADDING: usize = BLOCK + 1;
+/// Enough lines that what is done for each batch costs little, and few enough to stay in the cache.
+const BATCH_LINES: usize = 256;
+pub(super) const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// Where in a file a stream starts.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,53 +29,111 @@ pub(super) enum Start {
     After(u64),
 }
 
-/// Calls `each` with every line that starts at or before `end`, until it returns `false`. It gets
-/// the buffer from the line on, so that it may load whole words, the line's length and its offset.
-#[inline(always)]
+/// Where a line lies in a buffer, without its line end.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// Consecutive lines of one buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Lines<'a> {
+    /// It may go on after the last line, which lets a parser load whole words.
+    pub bytes: &'a [u8],
+    /// The file offset of the first byte.
+    pub offset: u64,
+    pub spans: &'a [Span],
+}
+
+impl<'a> Lines<'a> {
+    /// The bytes from the first line's start to the last one's end.
+    pub fn text(&self) -> &'a [u8] {
+        let ends = self.spans.first().zip(self.spans.last());
+        ends.map_or(&[], |(first, last)| {
+            &self.bytes[first.start as usize..last.end as usize]
+        })
+    }
+
+    #[inline(always)]
+    pub fn offset_of(&self, span: Span) -> u64 {
+        self.offset + u64::from(span.start)
+    }
+}
+
+/// Calls `each` with the lines that start at or before `end`, some at a time, until it returns
+/// `false`.
 pub(super) fn scan(
     stream: &mut dyn Read,
     start: Start,
     end: u64,
-    mut each: impl FnMut(&[u8], usize, u64) -> Result<bool>,
+    each: &mut dyn FnMut(Lines<'_>) -> Result<bool>,
 ) -> Result<()> {
     let mut window = Window::new(stream, start);
     let mut is_wanted = matches!(start, Start::AtLine(_));
     // Where the current line starts, and how far it has been searched.
     let (mut line, mut searched) = (0, 0);
+    let mut found = [Span { start: 0, end: 0 }; BATCH_LINES + BLOCK];
     loop {
         let kept_from = if is_wanted { line } else { searched };
         if window.offset + kept_from as u64 > end || !window.refill(kept_from)? {
             return Ok(());
         }
         (line, searched) = (0, searched - kept_from);
-        let (bytes, limit) = (&window.bytes[..], window.searchable());
+        let (bytes, offset, limit) = (&window.bytes[..], window.offset, window.searchable());
         while searched < limit {
-            let block = bytes[searched..]
-                .first_chunk()
-                .expect("the buffer is padded");
-            let mut ends = line_ends(block) & u64::MAX >> (BLOCK - (limit - searched).min(BLOCK));
-            while ends != 0 {
-                let at = searched + ends.trailing_zeros() as usize;
-                ends &= ends - 1;
-                if at < line {
-                    continue; // the LF of a CRLF
-                }
-                let offset = window.offset + line as u64;
-                if is_wanted && (offset > end || !each(&bytes[line..], at - line, offset)?) {
-                    return Ok(());
-                }
-                is_wanted = true;
-                line = at + 1 + usize::from(bytes[at..at + 2] == *b"\r\n");
+            let count;
+            (count, line, searched) = find_lines(bytes, line, searched..limit, &mut found);
+            let spans = &found[usize::from(!is_wanted).min(count)..count];
+            is_wanted |= count > 0;
+            let own = spans.partition_point(|span| offset + u64::from(span.start) <= end);
+            let lines = Lines {
+                bytes,
+                offset,
+                spans: &spans[..own],
+            };
+            if !each(lines)? || own < spans.len() {
+                return Ok(());
             }
-            searched += BLOCK;
         }
         searched = limit.max(line);
     }
 }
 
+/// Fills `found` with lines that end in `range`, of which the first starts at `line`. Gives their
+/// number, the start of the next, and how far the search has got.
+#[inline(never)]
+fn find_lines(
+    bytes: &[u8],
+    mut line: usize,
+    Range { mut start, end }: Range<usize>,
+    found: &mut [Span; BATCH_LINES + BLOCK],
+) -> (usize, usize, usize) {
+    let mut count = 0;
+    while start < end && count < BATCH_LINES {
+        let block: &[u8; BLOCK + 1] = bytes[start..].first_chunk().expect("it is padded");
+        let mut ends = line_ends(block) & u64::MAX >> (BLOCK - (end - start).min(BLOCK));
+        while ends != 0 {
+            let within = ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            // Else it is the LF of a CRLF.
+            if start + within >= line {
+                found[count] = Span {
+                    start: line as u32,
+                    end: (start + within) as u32,
+                };
+                count += 1;
+                line = start + within + 1 + usize::from(block[within..within + 2] == *b"\r\n");
+            }
+        }
+        start += BLOCK;
+    }
+    (count, line, start)
+}
+
 /// A bit for each CR or LF.
 #[inline(always)]
-fn line_ends(block: &[u8; BLOCK]) -> u64 {
+fn line_ends(block: &[u8; BLOCK + 1]) -> u64 {
     let (halves, _) = block.as_chunks();
     halves.iter().rev().fold(0, |bits, half| {
         let is = |byte| u8x32::from_array(*half).simd_eq(u8x32::splat(byte));
@@ -78,7 +141,7 @@ fn line_ends(block: &[u8; BLOCK]) -> u64 {
     })
 }
 
-/// The part of the stream that is in memory, with a block of padding after it.
+/// The part of the stream that is in memory, with padding after it.
 struct Window<'a> {
     stream: &'a mut dyn Read,
     bytes: Vec<u8>,
@@ -95,7 +158,7 @@ impl<'a> Window<'a> {
     ) -> Self {
         Self {
             stream,
-            bytes: vec![0; FIRST_BUFFER + BLOCK],
+            bytes: vec![0; FIRST_BUFFER + PADDING],
             filled: 0,
             offset,
             ended: false,
@@ -112,7 +175,7 @@ impl<'a> Window<'a> {
         if self.ended {
             return Ok(false);
         }
-        let capacity = self.bytes.len() - BLOCK;
+        let capacity = self.bytes.len() - PADDING;
         let was_full = self.filled == capacity;
         if from > 0 {
             self.bytes.copy_within(from..self.filled, 0);
@@ -125,11 +188,11 @@ impl<'a> Window<'a> {
                 .with_hint("check that the file is text"));
         }
         if was_full && (capacity < FULL_BUFFER || self.filled > capacity / 2) {
-            let grown = (2 * capacity).clamp(FULL_BUFFER, MAX_LINE_BYTES + FULL_BUFFER) + BLOCK;
+            let grown = (2 * capacity).clamp(FULL_BUFFER, MAX_LINE_BYTES + FULL_BUFFER) + PADDING;
             self.bytes.reserve_exact(grown - self.bytes.len());
             self.bytes.resize(grown, 0);
         }
-        let capacity = self.bytes.len() - BLOCK;
+        let capacity = self.bytes.len() - PADDING;
         let read = self.stream.read(&mut self.bytes[self.filled..capacity])?;
         self.filled += read;
         self.ended = read == 0;
@@ -140,14 +203,6 @@ impl<'a> Window<'a> {
             self.filled += 1;
         }
         Ok(true)
-    }
-}
-
-/// The first line of a file without its byte order mark.
-pub(super) fn without_bom(tail: &[u8], len: usize) -> (&[u8], usize) {
-    match tail[..len].starts_with(UTF8_BOM) {
-        true => (&tail[UTF8_BOM.len()..], len - UTF8_BOM.len()),
-        false => (tail, len),
     }
 }
 
@@ -166,8 +221,11 @@ mod tests {
 
     fn lines(stream: &mut dyn Read, start: Start, end: u64) -> Vec<(u64, String)> {
         let mut lines = Vec::new();
-        scan(stream, start, end, |tail, len, offset| {
-            lines.push((offset, String::from_utf8(tail[..len].into()).unwrap()));
+        scan(stream, start, end, &mut |found| {
+            lines.extend(found.spans.iter().map(|&span| {
+                let line = &found.bytes[span.start as usize..span.end as usize];
+                (found.offset_of(span), str::from_utf8(line).unwrap().into())
+            }));
             Ok(true)
         })
         .unwrap();

@@ -1,6 +1,7 @@
 //! What a job reads: lines, key/value lines or SequenceFiles, a piece of a file at a time.
 
 mod encoding;
+mod feed;
 mod fields;
 mod line;
 mod lines;

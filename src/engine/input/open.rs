@@ -119,8 +119,10 @@ pub(super) fn count_lines(file: &InputFile, end: u64, most: u64) -> Result<(u64,
         &mut file.open(0..end.min(1 << 20))?,
         Start::AtLine(0),
         end,
-        |_, _, offset| {
-            (count, last) = (count + 1, offset);
+        &mut |lines| {
+            for (&span, _) in lines.spans.iter().zip(count..most) {
+                (count, last) = (count + 1, lines.offset_of(span));
+            }
             Ok(count < most)
         },
     )?;

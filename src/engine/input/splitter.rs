@@ -30,7 +30,7 @@ impl<'a> Iterator for Fields<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let field = self.next_literal()?;
-        if field.tail.first() != Some(&b'"') || self.is_literal {
+        if self.is_literal || field.tail.first() != Some(&b'"') {
             return Some(Ok(field));
         }
         let start = self.next - field.len - 1;
@@ -90,11 +90,11 @@ impl<'a> Fields<'a> {
         let block = self.line.tail.first_chunk::<BLOCK>()?;
         let line_end = 1_u32.checked_shl(self.line.len.try_into().ok()?)?;
         let mut ends = self.ends & (line_end | (line_end - 1));
-        let quotes = u8x32::from_array(*block)
-            .simd_eq(u8x32::splat(b'"'))
-            .to_bitmask();
         let starts = ends << 1 | 1;
-        if (ends | quotes & (line_end - 1)) & starts != 0 {
+        let quotes = || u8x32::from_array(*block).simd_eq(u8x32::splat(b'"'));
+        if ends & starts != 0
+            || !self.is_literal && quotes().to_bitmask() & (line_end - 1) & starts != 0
+        {
             return None;
         }
         let (mut fields, mut start) = ([self.line; N], 0);

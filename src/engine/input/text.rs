@@ -1,15 +1,12 @@
 //! Lines of text files, compressed or not, and of SequenceFiles whose values are lines.
 
-use bumpalo::Bump;
-
-use super::encoding::{self, SNIFFED_BYTES, UNDECODABLE};
-use super::fields::excerpt;
-use super::line::{LineContext, LineData};
-use super::lines::{self, Start};
+use super::encoding::{self, SNIFFED_BYTES};
+use super::feed::{Feed, MapLines, map_lines};
+use super::lines::{self, Lines, Span, Start, UTF8_BOM};
 use super::open::{codec_of, count_lines, open, starts_sequence_file};
 use super::sequence::{read_records, skip_file};
-use super::{Field, Input, Line, Paths, Piece, ReadCounts, TextFormat};
-use crate::engine::{JobSettings, guard};
+use super::{Input, Line, Paths, Piece, ReadCounts, TextFormat};
+use crate::engine::JobSettings;
 use crate::error::error;
 use crate::fs::InputFile;
 use crate::seqfile::SeqFile;
@@ -69,15 +66,8 @@ impl Input for TextInput {
         settings: &JobSettings,
         mut each: impl FnMut(Line<'_>) -> Result<()>,
     ) -> Result<ReadCounts> {
-        read_lines(
-            piece,
-            None,
-            self.format_in(settings),
-            settings,
-            // Inlined, or its `Result<bool>` goes through memory and stalls every line.
-            #[inline(always)]
-            |line| each(line).map(|()| true),
-        )
+        let mut mapper = map_lines(move |line| each(line).map(|()| true));
+        read_lines(piece, None, self.format_in(settings), settings, &mut mapper)
     }
 }
 
@@ -128,7 +118,8 @@ pub fn for_each_line(
     settings: &JobSettings,
     each: impl FnMut(Line<'_>) -> Result<bool>,
 ) -> Result<()> {
-    read_lines(&Piece::whole(file), None, &settings.text, settings, each).map(drop)
+    let piece = Piece::whole(file);
+    read_lines(&piece, None, &settings.text, settings, &mut map_lines(each)).map(drop)
 }
 
 /// Like [`for_each_line`], but leaves a stream unread. So it sees only a stream's first 4 MiB, and
@@ -139,31 +130,29 @@ pub fn peek_lines(
     each: impl FnMut(Line<'_>) -> Result<bool>,
 ) -> Result<()> {
     let peeked = file.len().is_none().then(|| file.peek(PEEKED_BYTES));
-    let piece = Piece::whole(file);
-    read_lines(&piece, peeked.transpose()?, &settings.text, settings, each).map(drop)
+    let (piece, mapper) = (Piece::whole(file), &mut map_lines(each));
+    read_lines(
+        &piece,
+        peeked.transpose()?,
+        &settings.text,
+        settings,
+        mapper,
+    )
+    .map(drop)
 }
 
-#[inline(always)]
 fn read_lines(
     piece: &Piece,
     peeked: Option<Vec<u8>>,
     format: &TextFormat,
     settings: &JobSettings,
-    mut each: impl FnMut(Line<'_>) -> Result<bool>,
+    mapper: &mut MapLines<'_>,
 ) -> Result<ReadCounts> {
     let file = &piece.file;
-    let mut lines = LineReader {
-        context: LineContext {
-            format,
-            unquoted: Bump::new(),
-        },
-        skip_bad_lines: settings.skip_bad_lines,
-        is_decoded: format.decoder()?.is_some(),
-        counts: ReadCounts::default(),
-    };
+    let mut feed = Feed::new(mapper, format, settings.skip_bad_lines)?;
     let head = file.peek(SNIFFED_BYTES)?;
     if starts_sequence_file(&head) {
-        return read_values(piece, settings, lines, &mut each);
+        return read_values(piece, format, settings, feed);
     }
     let (mut stream, start) =
         open(piece, peeked, format, &head).map_err(|error| error.in_file(file))?;
@@ -172,33 +161,39 @@ fn read_lines(
     } else {
         0
     };
-    let (mut is_at_top, mut failed_at) = (true, None);
-    let outcome = lines::scan(
-        &mut stream,
-        start,
-        piece.range.end,
-        |mut tail, mut len, offset| {
-            if is_at_top {
-                if offset == 0 {
-                    (tail, len) = lines::without_bom(tail, len);
-                }
-                is_at_top = to_skip > 0;
-                if is_at_top {
-                    to_skip -= 1;
-                    return Ok(true);
-                }
+    let outcome = lines::scan(&mut stream, start, piece.range.end, &mut |mut lines| {
+        let skipped = to_skip.min(lines.spans.len() as u64);
+        to_skip -= skipped;
+        lines.spans = &lines.spans[skipped as usize..];
+        match lines.spans {
+            [first, rest @ ..]
+                if lines.offset_of(*first) == 0 && lines.text().starts_with(UTF8_BOM) =>
+            {
+                let (bytes, end) = (&lines.bytes[UTF8_BOM.len()..], first.end);
+                let spans = &[Span {
+                    start: 0,
+                    end: end - UTF8_BOM.len() as u32,
+                }];
+                Ok(feed.give(Lines {
+                    bytes,
+                    spans,
+                    ..lines
+                })? && feed.give(Lines {
+                    spans: rest,
+                    ..lines
+                })?)
             }
-            let outcome = lines.give(Field { tail, len }, offset, &mut each);
-            outcome.inspect_err(|_| failed_at = Some(offset))
-        },
-    );
+            _ => feed.give(lines),
+        }
+    });
     outcome.map_err(|error| {
         // Writing the map's output can fail too, and that is no fault of the line.
         let is_about_line = !matches!(error.kind(), ErrorKind::Io(_));
-        let number = failed_at
+        let number = feed
+            .failed_at
             .filter(|_| is_about_line)
             .and_then(|offset| match start {
-                Start::AtLine(0) => Some(format.skip_lines + lines.counts.records),
+                Start::AtLine(0) => Some(format.skip_lines + feed.counts.records),
                 _ => count_lines(file, offset, u64::MAX)
                     .ok()
                     .map(|(lines, _)| lines),
@@ -209,7 +204,7 @@ fn read_lines(
         }
         .in_file(file)
     })?;
-    Ok(lines.counts)
+    Ok(feed.counts)
 }
 
 #[cold]
@@ -227,12 +222,12 @@ fn suggest_skipping(error: Error, line: u64, format: &TextFormat) -> Error {
 /// Gives each value of a SequenceFile as a line.
 fn read_values(
     piece: &Piece,
+    format: &TextFormat,
     settings: &JobSettings,
-    mut lines: LineReader<'_>,
-    each: &mut dyn FnMut(Line<'_>) -> Result<bool>,
+    mut feed: Feed<'_, '_>,
 ) -> Result<ReadCounts> {
-    let (file, format) = match SeqFile::open(&piece.file) {
-        Ok(file) => (file, lines.context.format),
+    let file = match SeqFile::open(&piece.file) {
+        Ok(file) => file,
         Err(error) => return skip_file(piece, settings, error),
     };
     let class = &*file.header().value_class;
@@ -247,7 +242,7 @@ fn read_values(
     let range = match (format.skip_lines, piece.range.start) {
         (0, _) => piece.range.clone(),
         (_, 0) => 0..u64::MAX,
-        _ => return Ok(lines.counts),
+        _ => return Ok(feed.counts),
     };
     let (is_text, encoding, mut number) = (class == Text::CLASS, format.decoder()?, 0);
     let mut decoded = Vec::new();
@@ -262,58 +257,17 @@ fn read_values(
             encoding::decode(&mut encoding.new_decoder(), bytes, true, &mut decoded);
             bytes = &decoded;
         }
-        let outcome = lines.give(bytes.into(), 0, &mut *each);
+        let spans = &[Span {
+            start: 0,
+            end: bytes.len() as u32,
+        }];
+        let outcome = feed.give(Lines {
+            bytes,
+            offset: 0,
+            spans,
+        });
         outcome.map_err(|error| suggest_skipping(error, number, format))
     })?;
-    lines.counts += ReadCounts { records: 0, ..read };
-    Ok(lines.counts)
-}
-
-struct LineReader<'a> {
-    context: LineContext<'a>,
-    skip_bad_lines: bool,
-    is_decoded: bool,
-    counts: ReadCounts,
-}
-
-impl LineReader<'_> {
-    #[inline(always)]
-    fn give(
-        &mut self,
-        whole: Field<'_>,
-        offset: u64,
-        each: impl FnOnce(Line<'_>) -> Result<bool>,
-    ) -> Result<bool> {
-        self.counts.records += 1;
-        if self.counts.records.is_multiple_of(16) {
-            self.context.unquoted.reset();
-        }
-        if self.is_decoded && whole.bytes().contains(&UNDECODABLE) {
-            let name = self.context.format.encoding.as_deref().unwrap_or_default();
-            return self.forgive(error!(BadLine, "the line is not {name}"), whole.bytes());
-        }
-        let line = LineData::new(whole, offset, &self.context);
-        match guard(|| each(Line(&line))) {
-            Ok(more) => Ok(more),
-            Err(error) => self.forgive(error, whole.bytes()),
-        }
-    }
-
-    /// Takes a slice, which fits registers. A `Field` would be stored and reloaded for every line.
-    #[cold]
-    fn forgive(&mut self, error: Error, bytes: &[u8]) -> Result<bool> {
-        let line = LineData::new(bytes.into(), 0, &self.context);
-        let line = Line(&line);
-        match error.kind() {
-            ErrorKind::BadLine if line.is_blank() => self.counts.blank_lines += 1,
-            ErrorKind::BadLine if self.skip_bad_lines => self.counts.bad_lines += 1,
-            ErrorKind::BadLine if line.to_str().is_err() => {
-                let hint = "name the file's encoding with --encoding, such as gbk or windows-1252";
-                return Err(error.context(excerpt(line.bytes())).with_hint(hint));
-            }
-            ErrorKind::BadLine | ErrorKind::Job => return Err(error.context(excerpt(line.bytes()))),
-            _ => return Err(error),
-        }
-        Ok(true)
-    }
+    feed.counts += ReadCounts { records: 0, ..read };
+    Ok(feed.counts)
 }
