@@ -2,15 +2,18 @@
 
 use std::marker::PhantomData;
 
-use super::Counters;
 use super::output::TaskOutput;
 use super::sampling::Picker;
-use super::shuffle::{Chunk, Combiner, Draft};
-use super::stages::{Partitioner, Stages};
-use crate::Result;
-use crate::error::error;
-use crate::partition::{KeyOrder, hash_part};
+use super::shuffle::{Chunk, Combined, Combiner};
+use super::stages::Stages;
+use super::word_cache::{WordCache, Words};
+use super::{Counters, guard};
+use crate::partition::HashParts;
 use crate::writable::{Key, Writable};
+use crate::{Error, ErrorKind, Result};
+
+/// Records wait for the combiner in a chunk of this size, which stays in the fastest cache.
+const BATCH_BYTES: usize = 24 << 10;
 
 /// Takes a mapper's keys and values, whose types are `K` and `V`.
 pub struct Emitter<'e, 'c, K, V> {
@@ -43,6 +46,19 @@ impl<'e, 'c, K, V> Emitter<'e, 'c, K, V> {
     }
 }
 
+impl<K: Writable<'static>, V: Writable<'static>> Emitter<'_, '_, K, V>
+where
+    for<'a> K::At<'a>: Key<'a>,
+{
+    /// Serializes the records that are still held as words, while their types are known.
+    pub(super) fn finish(self) -> Result<()> {
+        while let Some(words) = self.collector.words.pop() {
+            self.collector.push_words::<K::At<'_>, V>(words)?;
+        }
+        Ok(())
+    }
+}
+
 /// Takes a full chunk from the map task with this number.
 pub(crate) type Drain<'a> = dyn Fn(usize, &mut Chunk) -> Result<()> + Sync + 'a;
 
@@ -57,45 +73,86 @@ pub(crate) struct Collector<'a> {
     pub direct: Option<TaskOutput<'a>>,
     pub picker: Option<Picker<'a>>,
     pub task: usize,
+    stages: &'a Stages<'a>,
     chunk: Chunk,
+    /// Where a job with a combiner empties `chunk`.
+    combined: Option<Combined>,
+    /// The combiner, unless the job's order may take different keys for one.
+    word_combiner: Option<&'a dyn Combiner>,
+    words: WordCache,
     drain: &'a Drain<'a>,
     /// The number of parts, if records carry a part number; else 1.
     parts: usize,
     part_bytes: usize,
-    combiner: Option<&'a dyn Combiner>,
-    order: Option<&'a dyn KeyOrder>,
-    partitioner: Option<&'a Partitioner<'a>>,
+    numbering: Numbering,
+    has_own_order: bool,
+    omits_keys: bool,
     key: Vec<u8>,
     records: u64,
     bytes: usize,
     counters: Counters,
+    /// Why records that had been taken were lost. It fails the task, whatever the mapper does.
+    failure: Option<Error>,
+}
+
+/// How a record gets its part number when it is emitted.
+#[derive(Clone, Copy)]
+enum Numbering {
+    /// It has none, or gets it if the combiner keeps it.
+    None,
+    ByOwnHash(HashParts),
+    BySerializedKey,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(stages: &'a Stages<'_>, parts: usize, memory: usize, drain: &'a Drain<'a>) -> Self {
+        let (is_combined, part_bytes) = (stages.combiner.is_some(), part_bytes(parts));
         Self {
             direct: None,
             picker: None,
             task: 0,
-            chunk: Chunk::new(memory, stages.combiner.is_some()),
+            stages,
+            chunk: Chunk::new(if is_combined { BATCH_BYTES } else { memory }),
+            combined: is_combined.then(|| Combined::new(memory, part_bytes)),
+            word_combiner: stages
+                .combiner
+                .as_deref()
+                .filter(|_| stages.has_own_order)
+                .map(|combiner| combiner as _),
+            words: WordCache::default(),
             drain,
             parts,
-            part_bytes: part_bytes(parts),
-            combiner: stages.combiner.as_deref().map(|combiner| combiner as _),
-            order: (!stages.has_own_order).then_some(&*stages.order as _),
-            partitioner: stages
-                .partitioner
-                .as_deref()
-                .map(|partitioner| partitioner as _),
+            part_bytes,
+            numbering: match stages.has_own_order && stages.partitioner.is_none() {
+                _ if is_combined || parts == 1 => Numbering::None,
+                true => Numbering::ByOwnHash(HashParts::new(parts)),
+                false => Numbering::BySerializedKey,
+            },
+            has_own_order: stages.has_own_order,
+            omits_keys: false,
             key: Vec::new(),
             records: 0,
             bytes: 0,
             counters: Counters::default(),
+            failure: None,
         }
     }
 
+    /// Leaves out the keys that their sort bytes give back, if only the reducer needs them.
+    pub fn omitting_keys(mut self) -> Self {
+        let Stages {
+            reducer,
+            combiner,
+            partitioner,
+            ..
+        } = self.stages;
+        self.omits_keys =
+            self.has_own_order && reducer.is_some() && combiner.is_none() && partitioner.is_none();
+        self
+    }
+
     #[inline(always)]
-    fn emit<'k, 'v>(&mut self, key: &impl Key<'k>, value: &impl Writable<'v>) -> Result<()> {
+    fn emit<'k, 'v, K: Key<'k>, V: Writable<'v>>(&mut self, key: &K, value: &V) -> Result<()> {
         self.records += 1;
         if let Some(out) = &mut self.direct {
             return out.push_from_mapper(key, value);
@@ -106,84 +163,122 @@ impl<'a> Collector<'a> {
                 return Ok(());
             }
         }
-        let chunk = &mut self.chunk;
-        let mut draft = chunk.begin(self.part_bytes);
-        let group_len = match self.order {
-            None => key.write_sort_bytes(&mut chunk.bytes),
-            Some(order) => {
-                self.key.clear();
-                key.write(&mut self.key)?;
-                order.write_sort_bytes(&self.key, &mut chunk.bytes)?
-            }
+        let (Some(key_word), Some(next), Some(combiner)) =
+            (key.to_word(), value.to_word(), self.word_combiner)
+        else {
+            return self.push(key, value);
         };
-        draft.end_sort_bytes(chunk, group_len);
-        if let Some(combiner) = self.combiner {
-            value.write(&mut chunk.bytes)?;
-            if let Some(size) = chunk.combine(&mut draft, self.part_bytes, combiner)? {
-                self.bytes += size;
-                return self.drain_if_full();
-            }
-        }
-        key.write(&mut chunk.bytes)?;
-        let key_end = chunk.bytes.len();
-        value.write(&mut chunk.bytes)?;
-        self.bytes += chunk.bytes.len() - draft.sort_end;
-        if self.part_bytes > 0 {
-            let part = match self.order.is_none() && self.partitioner.is_none() {
-                true => hash_part(key.hash_code(), self.parts),
-                false => self.part_of_serialized(draft, key_end)?,
-            };
-            let number = &mut self.chunk.bytes[draft.sort_start..][..self.part_bytes];
-            match number {
-                [only] => *only = part as u8,
-                _ => number.copy_from_slice(&(part as u32).to_be_bytes()[4 - self.part_bytes..]),
-            }
-        }
-        match self.combiner {
-            None => self.chunk.commit(draft, key_end)?,
-            Some(_) => self.chunk.commit_new_key(draft, self.part_bytes, key_end)?,
-        }
-        self.drain_if_full()
+        let Some(held) = self.words.get_mut(key_word) else {
+            let displaced = self.words.insert([key_word, next]);
+            return displaced.map_or(Ok(()), |words| self.push_words::<K, V>(words));
+        };
+        *held = combiner.fold_words(*held, next);
+        self.bytes += size_of::<K>() + size_of::<V>();
+        Ok(())
     }
 
-    fn part_of_serialized(&self, draft: Draft, key_end: usize) -> Result<usize> {
-        let (key, parts) = (&self.chunk.bytes[draft.sort_end..key_end], self.parts);
-        let part = match (self.partitioner, self.order) {
-            (Some(partitioner), _) => partitioner(key, parts)?,
-            (None, Some(order)) => hash_part(order.hash_code(key)?, parts),
-            (None, None) => unreachable!("`emit` hashes a key of its own order"),
-        };
-        match part < parts {
-            true => Ok(part),
-            false => Err(error!(
-                Job,
-                "the partitioner chose part {part}, and the last is {}",
-                parts - 1
-            )),
-        }
+    #[inline(never)]
+    fn push_words<'k, 'v, K: Key<'k>, V: Writable<'v>>(
+        &mut self,
+        [key, value]: Words,
+    ) -> Result<()> {
+        let typed = K::from_word(key).zip(V::from_word(value));
+        let (key, value) = typed.expect("only words are held");
+        self.push(&key, &value)
     }
 
     #[inline(always)]
-    fn drain_if_full(&mut self) -> Result<()> {
+    fn push<'k, 'v>(&mut self, key: &impl Key<'k>, value: &impl Writable<'v>) -> Result<()> {
+        self.chunk.push_with(
+            self.part_bytes,
+            #[inline(always)]
+            |bytes| {
+                let sort_start = bytes.len() - self.part_bytes;
+                let group_len = match self.has_own_order {
+                    true => key.write_sort_bytes(bytes),
+                    false => {
+                        self.key.clear();
+                        key.write(&mut self.key)?;
+                        self.stages.order.write_sort_bytes(&self.key, bytes)?
+                    }
+                };
+                let sort_end = bytes.len();
+                match key.recoverable_len().filter(|_| self.omits_keys) {
+                    Some(len) => self.bytes += len,
+                    None => key.write(bytes)?,
+                }
+                let key_end = bytes.len();
+                value.write(bytes)?;
+                self.bytes += bytes.len() - sort_end;
+                let part = match self.numbering {
+                    Numbering::None => None,
+                    Numbering::ByOwnHash(parts) => Some(parts.of(key.hash_code())),
+                    Numbering::BySerializedKey => {
+                        Some(self.stages.part_of(&bytes[sort_end..key_end], self.parts)?)
+                    }
+                };
+                if let Some(part) = part {
+                    write_part(part, &mut bytes[sort_start..][..self.part_bytes]);
+                }
+                Ok([
+                    sort_end - sort_start,
+                    self.part_bytes + group_len,
+                    key_end - sort_end,
+                ])
+            },
+        )?;
         match self.chunk.is_full() {
-            true => self.drain(),
+            true => self.make_room(),
             false => Ok(()),
         }
     }
 
     #[cold]
-    fn drain(&mut self) -> Result<()> {
-        if self.combiner.is_some() {
-            self.counters.add(
-                Counters::COMBINE_OUTPUT_RECORDS,
-                self.chunk.records() as u64,
-            );
-        }
-        if self.chunk.records() > 0 {
-            (self.drain)(self.task, &mut self.chunk)?;
+    fn make_room(&mut self) -> Result<()> {
+        if self.failure.is_none() {
+            self.failure = self.pass_on(false).err();
         }
         self.chunk.clear();
+        match self.failure {
+            // Of a kind that no reader blames on the record at hand.
+            Some(_) => Err(Error::new(
+                ErrorKind::Io(std::io::ErrorKind::Other),
+                "the task has failed",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Empties the chunk into the combiner, or into the drain.
+    fn pass_on(&mut self, is_last: bool) -> Result<()> {
+        let mut full = &mut self.chunk;
+        if let Some((combiner, combined)) =
+            self.stages.combiner.as_ref().zip(self.combined.as_mut())
+        {
+            let number = |key: &[u8], number: &mut [u8]| {
+                let part = self.stages.part_of(key, self.parts);
+                part.map(|part| write_part(part, number))
+            };
+            guard(|| combiner.combine(combined, full, &number))
+                .map_err(|error| error.context("combining"))?;
+            full.clear();
+            if !combined.is_full() && !is_last {
+                return Ok(());
+            }
+            full = combined.take();
+            self.counters
+                .add(Counters::COMBINE_OUTPUT_RECORDS, full.records() as u64);
+        }
+        if full.records() > 0 {
+            (self.drain)(self.task, full)?;
+        }
+        full.clear();
         Ok(())
+    }
+
+    /// The outcome of a mapper, unless that only stopped because its records could not be kept.
+    pub fn check<T>(&mut self, mapped: Result<T>) -> Result<T> {
+        self.failure.take().map_or(mapped, Err)
     }
 
     /// Hands on what is left of the task's output, and gives what the task counted.
@@ -194,12 +289,20 @@ impl<'a> Collector<'a> {
         );
         self.counters.add(Counters::MAP_OUTPUT_RECORDS, records);
         if self.direct.is_none() {
-            self.drain()?;
+            self.pass_on(true)?;
             self.counters.add(Counters::MAP_OUTPUT_BYTES, bytes as u64);
-            if self.combiner.is_some() {
+            if self.combined.is_some() {
                 self.counters.add(Counters::COMBINE_INPUT_RECORDS, records);
             }
         }
         Ok(std::mem::take(&mut self.counters))
+    }
+}
+
+#[inline(always)]
+fn write_part(part: usize, number: &mut [u8]) {
+    match number {
+        [only] => *only = part as u8,
+        _ => number.copy_from_slice(&(part as u32).to_be_bytes()[4 - number.len()..]),
     }
 }

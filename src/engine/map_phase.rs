@@ -139,7 +139,8 @@ impl Plan<'_> {
             collector.picker =
                 sample.map(|sample| Picker::new(sample, self.settings.seed, input, 1.0));
             let read =
-                self.stages.mappers[input.input].map(&input.piece, &self.settings, collector)?;
+                self.stages.mappers[input.input].map(&input.piece, &self.settings, collector);
+            let read = collector.check(read)?;
             collector
                 .picker
                 .take()
@@ -164,7 +165,8 @@ impl Plan<'_> {
         counts: &Mutex<MapCounts>,
     ) -> Result<()> {
         if let Some(finale) = &self.stages.finale {
-            guard(|| finale(collector)).map_err(|error| error.context("after the inputs"))?;
+            let outcome = guard(|| finale(collector));
+            collector.check(outcome.map_err(|error| error.context("after the inputs")))?;
         }
         self.map_task(&[], collector, None, counts)
     }
@@ -179,7 +181,7 @@ impl Plan<'_> {
         let (threads, chunk) = (self.budget.map_threads, self.chunk_memory());
         let tasks = self.map_tasks(threads);
         let counts = MapCounts::new(self);
-        let new_collector = || Collector::new(&self.stages, parts, chunk, drain);
+        let new_collector = || Collector::new(&self.stages, parts, chunk, drain).omitting_keys();
         parallel::for_each(tasks.len(), threads, new_collector, |collector, task| {
             collector.task = task;
             self.map_task(tasks[task], collector, sample, &counts)

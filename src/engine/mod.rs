@@ -36,6 +36,7 @@ mod shuffle;
 mod side_table;
 mod stages;
 mod values;
+mod word_cache;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -12,6 +12,7 @@ use super::stages::{Stages, TypeInfo};
 use super::{Counters, JobOutput, JobSettings, OutputFormat, Partitioning};
 use crate::error::error;
 use crate::fs::{InputFile, Location, StagedDir, StagedFile};
+use crate::parallel;
 use crate::partition::{PartitionFile, Sampler, SplitPoints};
 use crate::{ErrorKind, Result};
 
@@ -148,6 +149,7 @@ impl<'j> Plan<'j> {
             let bounds = routing.bounds();
             counters.add_all(&self.reduce_all(&runs, &bounds, &destination)?);
             parts = bounds.len() + 1;
+            parallel::drop_all(runs, self.budget.reduce_threads);
         }
         destination.count(&mut counters);
         self.stages

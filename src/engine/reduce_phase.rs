@@ -11,7 +11,7 @@ use super::output::{Destination, TaskOutput, write_parts};
 use super::plan::Plan;
 use super::shuffle::{KeyRange, Merger, Run, cut_ranges};
 use super::stages::{Identity, Reducer};
-use super::values::Groups;
+use super::values::{Groups, KeyRecovery};
 use crate::Result;
 use crate::error::error;
 use crate::parallel::{self, Turns, lock};
@@ -77,7 +77,11 @@ impl Plan<'_> {
         continues_group: bool,
         out: &mut TaskOutput<'_>,
     ) -> Result<Counters> {
-        let mut groups = Groups::new(merger);
+        let keys = KeyRecovery {
+            recover: self.stages.recover_key,
+            part_bytes: self.part_bytes(),
+        };
+        let mut groups = Groups::new(merger, keys);
         self.reducer().reduce(part, &mut groups, out)?;
         let mut counters = std::mem::take(&mut out.counters);
         counters.add(

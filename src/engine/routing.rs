@@ -70,6 +70,14 @@ impl Plan<'_> {
             .filter(|&parts| is_whole && parts > 1)
     }
 
+    /// How many leading sort bytes hold the part number.
+    pub(super) fn part_bytes(&self) -> usize {
+        match self.settings.partitioning {
+            Partitioning::Hash => part_bytes(self.wanted_parts()),
+            _ => 0,
+        }
+    }
+
     pub(super) fn wanted_parts(&self) -> usize {
         self.settings.reducers.unwrap_or(1)
     }

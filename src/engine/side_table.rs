@@ -71,7 +71,7 @@ impl<K: Writable<'static>, V: Writable<'static>> SideTable<K, V> {
             memory: settings.memory / 4,
             ..settings
         };
-        stages.has_own_order = true;
+        (stages.has_own_order, stages.reducer) = (true, None);
         let plan = Plan::new(stages, settings, None)?;
         let (runs, _, counters) = plan.map_and_sort()?;
         let mut table = Self {

@@ -5,18 +5,21 @@ use std::marker::PhantomData;
 use super::collector::Collector;
 use super::input::{Piece, ReadCounts, excerpt};
 use super::output::TaskOutput;
-use super::shuffle::Combiner;
+use super::shuffle::{Chunk, Combined, Combiner, Numberer};
 use super::values::Groups;
 use super::{Emitter, Input, JobSettings, Output, OutputFormat, Paths, Values, guard};
+use crate::error::error;
 use crate::fs::InputFile;
-use crate::partition::KeyOrder;
-use crate::writable::{Schema, Writable};
+use crate::partition::{KeyOrder, hash_part};
+use crate::writable::{Key, Schema, Writable};
 use crate::{Error, Result};
 
 pub(crate) type Partitioner<'j> = dyn Fn(&[u8], usize) -> Result<usize> + Sync + 'j;
 pub(crate) type Finale<'j> = dyn Fn(&mut Collector<'_>) -> Result<()> + Sync + 'j;
 
 pub(crate) type Tally<'j> = dyn Fn(&mut super::Counters) + Sync + 'j;
+
+pub(crate) type Recoverer = fn(&[u8], &mut Vec<u8>) -> Result<()>;
 
 type Printer = fn(&[u8], &mut Vec<u8>) -> Result<()>;
 
@@ -29,6 +32,8 @@ pub(crate) struct Stages<'j> {
     pub order: Box<dyn KeyOrder + 'j>,
     /// Whether `order` is the key type's own, which `emit` applies without decoding.
     pub has_own_order: bool,
+    /// Turns sort bytes of that order back into a key that was left out.
+    pub recover_key: Recoverer,
     pub partitioner: Option<Box<Partitioner<'j>>>,
     /// Without one, the sorted records are the output.
     pub reducer: Option<Box<dyn Reducer + 'j>>,
@@ -39,6 +44,24 @@ pub(crate) struct Stages<'j> {
     /// The memory that side data takes, and the files that it came from.
     pub side_memory: usize,
     pub side_files: Vec<InputFile>,
+}
+
+impl Stages<'_> {
+    /// The part of a serialized key, by the job's partitioner or by the key's hash.
+    pub fn part_of(&self, key: &[u8], parts: usize) -> Result<usize> {
+        let part = match &self.partitioner {
+            Some(partitioner) => partitioner(key, parts)?,
+            None => hash_part(self.order.hash_code(key)?, parts),
+        };
+        match part < parts {
+            true => Ok(part),
+            false => Err(error!(
+                Job,
+                "the partitioner chose part {part}, and the last is {}",
+                parts - 1
+            )),
+        }
+    }
 }
 
 /// What the engine knows of a key or value type.
@@ -134,6 +157,9 @@ pub(super) struct TaskCode<S, F, C, Types> {
 impl<I, K, V, State, S, F, C> Mapper for (I, TaskCode<S, F, C, (K, V)>)
 where
     I: Input,
+    K: Writable<'static>,
+    V: Writable<'static>,
+    for<'a> K::At<'a>: Key<'a>,
     S: Fn(&InputFile) -> Result<State> + Sync,
     F: Fn(&mut State, I::Record<'_>, &mut Emitter<K, V>) -> Result<()> + Sync,
     C: Fn(State, &mut Emitter<K, V>) -> Result<()> + Sync,
@@ -163,6 +189,7 @@ where
             (code.each)(&mut state, record, &mut out)
         })?;
         guard(|| (code.clean_up)(state, &mut out)).map_err(during("map clean-up"))?;
+        guard(|| out.finish())?;
         Ok(counts)
     }
 }
@@ -199,23 +226,20 @@ where
 pub(super) struct Fold<V, F>(pub std::sync::Arc<F>, pub PhantomData<fn() -> V>);
 
 impl<V: for<'a> Writable<'a>, F: Fn(V, V) -> V + Send + Sync> Combiner for Fold<V, F> {
-    fn fold(&self, held: &mut [u8], next: &[u8], folded: &mut Vec<u8>) -> Result<bool> {
-        let value = self.0(V::from_bytes(held)?, V::from_bytes(next)?);
-        folded.clear();
-        value.write(folded)?;
-        // A copy of a known length is one instruction, and of any other a call.
-        let fits = folded.len() == held.len();
-        if fits && !copy_exactly::<4>(folded, held) && !copy_exactly::<8>(folded, held) {
-            held.copy_from_slice(folded);
-        }
-        Ok(fits)
+    fn combine(&self, into: &mut Combined, batch: &Chunk, number: &Numberer<'_>) -> Result<()> {
+        into.absorb(
+            batch,
+            number,
+            #[inline(always)]
+            |held, next, folded| self.0(V::from_bytes(held)?, V::from_bytes(next)?).write(folded),
+        )
     }
-}
 
-#[inline(always)]
-fn copy_exactly<const N: usize>(from: &[u8], to: &mut [u8]) -> bool {
-    let arrays = from.as_array::<N>().zip(to.as_mut_array());
-    arrays.map(|(from, to)| *to = *from).is_some()
+    fn fold_words(&self, held: u64, next: u64) -> u64 {
+        let values = V::from_word(held).zip(V::from_word(next));
+        let folded = values.and_then(|(held, next)| self.0(held, next).to_word());
+        folded.expect("only words are given")
+    }
 }
 
 impl<V: for<'a> Writable<'a>, F: Fn(V, V) -> V + Send + Sync> Reducer for Fold<V, F> {

@@ -3,18 +3,42 @@
 use std::marker::PhantomData;
 
 use super::shuffle::{Merger, ShuffleRecord, same_bytes};
+use super::stages::Recoverer;
 use crate::writable::Writable;
 use crate::{Error, Result};
 
 /// Cuts a merge into groups.
 pub(crate) struct Groups<'a> {
     merger: Merger<'a>,
+    keys: KeyRecovery,
+    recovered: Vec<u8>,
     group: Vec<u8>,
     place: Place,
     /// What an iterator over the values met and could not return.
     error: Option<Error>,
     pub groups: u64,
     pub records: u64,
+}
+
+/// How to get back a key that the shuffle left out.
+#[derive(Clone, Copy)]
+pub(crate) struct KeyRecovery {
+    pub recover: Recoverer,
+    /// How many leading sort bytes are the part number.
+    pub part_bytes: usize,
+}
+
+impl KeyRecovery {
+    /// The record's key, which is built in `room` if it has to be.
+    #[inline(always)]
+    fn key<'r>(self, record: ShuffleRecord<'r>, room: &'r mut Vec<u8>) -> Result<&'r [u8]> {
+        if !record.key.is_empty() {
+            return Ok(record.key);
+        }
+        room.clear();
+        (self.recover)(&record.sort[self.part_bytes..], room)?;
+        Ok(room)
+    }
 }
 
 /// What the merge's current record is.
@@ -29,9 +53,11 @@ enum Place {
 }
 
 impl<'a> Groups<'a> {
-    pub fn new(merger: Merger<'a>) -> Self {
+    pub fn new(merger: Merger<'a>, keys: KeyRecovery) -> Self {
         Self {
             merger,
+            keys,
+            recovered: Vec::new(),
             group: Vec::new(),
             place: Place::NextGroup,
             error: None,
@@ -49,7 +75,8 @@ impl<'a> Groups<'a> {
         let Some(record) = self.merger.current() else {
             return Ok(false);
         };
-        for (copy, bytes) in [(key, record.key), (&mut self.group, record.group())] {
+        let first_key = self.keys.key(record, &mut self.recovered)?;
+        for (copy, bytes) in [(key, first_key), (&mut self.group, record.group())] {
             copy.clear();
             copy.extend_from_slice(bytes);
         }
@@ -83,6 +110,24 @@ impl<'a> Groups<'a> {
             }
         }
         self.records += 1;
+        Ok(())
+    }
+
+    /// Goes through a group of which no record has been handed out.
+    #[inline(always)]
+    pub fn for_each_in_group(
+        &mut self,
+        mut each: impl FnMut(ShuffleRecord<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.place = Place::Given;
+        while let Some(record) = self.merger.current()
+            && same_bytes(record.group(), &self.group)
+        {
+            self.records += 1;
+            each(record)?;
+            self.merger.advance()?;
+        }
+        self.place = Place::NextGroup;
         Ok(())
     }
 
@@ -145,10 +190,10 @@ impl<K: Writable<'static>, V: Writable<'static>> Values<'_, '_, K, V> {
     /// Calls `each` with every value, and stops at its first error.
     #[inline]
     pub fn try_for_each(self, mut each: impl FnMut(V::At<'_>) -> Result<()>) -> Result<()> {
-        while let Some(record) = self.groups.next_record()? {
-            each(Writable::from_bytes(record.value)?)?;
-        }
-        Ok(())
+        self.groups.for_each_in_group(
+            #[inline(always)]
+            |record| each(Writable::from_bytes(record.value)?),
+        )
     }
 
     /// Like [`Values::try_for_each`], with the full key that each value was emitted under.
@@ -157,13 +202,16 @@ impl<K: Writable<'static>, V: Writable<'static>> Values<'_, '_, K, V> {
         self,
         mut each: impl FnMut(K::At<'_>, V::At<'_>) -> Result<()>,
     ) -> Result<()> {
-        while let Some(record) = self.groups.next_record()? {
-            each(
-                Writable::from_bytes(record.key)?,
-                Writable::from_bytes(record.value)?,
-            )?;
-        }
-        Ok(())
+        let (keys, mut room) = (self.groups.keys, std::mem::take(&mut self.groups.recovered));
+        let outcome = self.groups.for_each_in_group(
+            #[inline(always)]
+            |record| {
+                let key = Writable::from_bytes(keys.key(record, &mut room)?)?;
+                each(key, Writable::from_bytes(record.value)?)
+            },
+        );
+        self.groups.recovered = room;
+        outcome
     }
 }
 

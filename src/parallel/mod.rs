@@ -82,6 +82,16 @@ pub(crate) fn map<T: Send>(
     Ok(results.into_iter().map(|(_, result)| result).collect())
 }
 
+/// Drops things that hold much memory, which the kernel takes a while to free.
+pub(crate) fn drop_all<T: Send>(things: Vec<T>, threads: usize) {
+    let (count, things) = (things.len(), Mutex::new(things));
+    let _ = for_each(count, threads.min(count / 8), <()>::default, |(), _| {
+        let thing = lock(&things).pop();
+        drop(thing);
+        Ok(())
+    });
+}
+
 /// Locks whether or not another thread panicked: that panic already ends the work.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(|poison| poison.into_inner())

@@ -8,6 +8,7 @@
 //! ```
 
 mod file;
+mod hash;
 mod order;
 mod points;
 mod sample;
@@ -15,6 +16,8 @@ mod sampler;
 mod trie;
 
 pub use file::{Fault, PartitionFile};
+pub(crate) use hash::HashParts;
+pub use hash::hash_part;
 pub use order::KeyOrder;
 pub use points::SplitPoints;
 pub(crate) use sample::Sample;
@@ -22,13 +25,3 @@ pub use sampler::Sampler;
 
 /// The most parts that a job can have, as their names have five digits.
 pub const MAX_REDUCERS: usize = 100_000;
-
-/// The part that Hadoop's `HashPartitioner` gives a key with this `hashCode`.
-///
-/// # Panics
-///
-/// If `parts` is 0.
-#[inline]
-pub fn hash_part(hash_code: i32, parts: usize) -> usize {
-    ((hash_code & i32::MAX) as u32 % parts as u32) as usize
-}

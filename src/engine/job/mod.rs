@@ -105,6 +105,7 @@ impl<I: Input> Job<I> {
             combiner: None,
             order: Box::new(OwnOrder::<K>(PhantomData)),
             has_own_order: true,
+            recover_key: |mut sort, out| K::At::write_from_sort_bytes(&mut sort, out),
             partitioner: None,
             reducer: None,
             map_types: [TypeInfo::of::<K>(), TypeInfo::of::<V>()],
@@ -137,9 +138,14 @@ impl<'j, K: Writable<'static> + 'static, V: Writable<'static> + 'static> Job<Map
     pub fn after_inputs(
         mut self,
         emit: impl Fn(&mut Emitter<K, V>) -> Result<()> + Sync + 'j,
-    ) -> Self {
+    ) -> Self
+    where
+        for<'a> K::At<'a>: Key<'a>,
+    {
         self.stage.stages.finale = Some(Box::new(move |collector| {
-            emit(&mut Emitter::new(collector))
+            let mut out = Emitter::new(collector);
+            emit(&mut out)?;
+            out.finish()
         }));
         self
     }

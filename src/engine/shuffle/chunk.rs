@@ -1,75 +1,40 @@
-//! One thread's unsorted map output, and the combiner's table over it.
+//! One thread's unsorted map output.
 
-use super::key_table::{BYTES_PER_KEY, KeyTable, Slot};
 use super::memory::{prefetch, with_huge_pages};
 use super::radix::{self, Entry, LOOK_AHEAD};
 use super::record::{Header, SHORT_HEADER, ShuffleRecord, set_header};
-use super::short_keys::{EXACT_BYTES, fingerprint, same_bytes};
 use crate::Result;
 
-/// Folds two serialized values of one key.
-pub(crate) trait Combiner: Sync {
-    /// Leaves the result in `folded`. If it is as long as `held`, it goes there too: `true`.
-    fn fold(&self, held: &mut [u8], next: &[u8], folded: &mut Vec<u8>) -> Result<bool>;
-}
+/// Zeros after the last record, so that its sort bytes too can be loaded as a whole word.
+const PADDING: usize = 16;
 
-/// What a record costs beside its bytes: its entry, and room to move that to.
-const ENTRY_BYTES: usize = 2 * size_of::<Entry>();
+/// What a record costs beside its bytes: its entry, room to move that to, and half a tie.
+const ENTRY_BYTES: usize = 5 * size_of::<Entry>() / 2;
 
 /// Records in the order they were emitted.
-///
-/// A record is built in place: [`Chunk::begin`], append the sort bytes, key and value to
-/// [`Chunk::bytes`], then [`Chunk::commit`].
 pub(crate) struct Chunk {
-    pub bytes: Vec<u8>,
-    /// Where the last whole record ends.
-    end: usize,
+    pub(super) bytes: Vec<u8>,
     records: usize,
     max_bytes: usize,
     max_records: usize,
-    table: KeyTable,
-    /// Whether a record has been written again further on.
-    has_stale: bool,
-    hasher: foldhash::fast::RandomState,
-    folded: Vec<u8>,
     entries: Vec<Entry>,
     scratch: Vec<Entry>,
 }
 
-/// A record that is being built.
-#[derive(Clone, Copy)]
-pub(crate) struct Draft {
-    /// Where its sort bytes start and end in the chunk.
-    pub sort_start: usize,
-    pub sort_end: usize,
-    pub group_len: usize,
-    fingerprint: u64,
-}
-
-impl Draft {
-    #[inline]
-    pub fn end_sort_bytes(&mut self, chunk: &Chunk, group_len: usize) {
-        self.sort_end = chunk.bytes.len();
-        self.group_len += group_len;
-    }
-}
-
 impl Chunk {
     /// A chunk that is full when it and its sort would take `memory` bytes.
-    pub fn new(memory: usize, combining: bool) -> Self {
-        let overhead = ENTRY_BYTES + if combining { BYTES_PER_KEY } else { 0 };
-        let max_bytes = memory / 8 * if combining { 2 } else { 5 };
-        let max_records = ((memory - max_bytes) / overhead).max(1);
+    pub fn new(memory: usize) -> Self {
+        Self::with_overhead(memory, memory / 16 * 9, 0)
+    }
+
+    /// Of `memory`, records may take `max_bytes`. Each costs its holder `overhead` more.
+    pub(super) fn with_overhead(memory: usize, max_bytes: usize, overhead: usize) -> Self {
+        let max_records = ((memory - max_bytes) / (ENTRY_BYTES + overhead)).max(1);
         Self {
             bytes: with_huge_pages(max_bytes + max_bytes / 16),
-            end: 0,
             records: 0,
             max_bytes,
             max_records,
-            table: KeyTable::new(combining),
-            has_stale: false,
-            hasher: Default::default(),
-            folded: Vec::new(),
             entries: with_huge_pages(max_records),
             scratch: with_huge_pages(max_records),
         }
@@ -81,155 +46,110 @@ impl Chunk {
 
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.end >= self.max_bytes || self.records >= self.max_records
+        self.bytes.len() >= self.max_bytes || self.records >= self.max_records
     }
 
     pub fn clear(&mut self) {
-        (self.end, self.records, self.has_stale) = (0, 0, false);
-        self.table.clear();
-        // One huge record must not keep its memory for the rest of the job.
+        self.records = 0;
         self.bytes.clear();
+        // One huge record must not keep its memory for the rest of the job.
         self.bytes.shrink_to(2 * self.max_bytes);
     }
 
-    /// Starts a record, with room for a part number of `part_bytes`, at most four.
+    /// Adds a record that is built in place, after a part number of `part_bytes`, at most four.
+    /// `write` gets the bytes with room for that number at their end, and appends the rest. It
+    /// gives the lengths of the sort bytes, of their grouping prefix and of the key.
     #[inline(always)]
-    pub fn begin(&mut self, part_bytes: usize) -> Draft {
-        let sort_start = self.end + SHORT_HEADER;
-        self.bytes.truncate(self.end);
-        self.bytes.extend_from_slice(&[0; SHORT_HEADER + 4]);
-        self.bytes.truncate(sort_start + part_bytes);
-        Draft {
-            sort_start,
-            sort_end: sort_start,
-            group_len: part_bytes,
-            fingerprint: 0,
-        }
-    }
-
-    /// Ends a record whose key ends at `key_end`.
-    #[inline(always)]
-    pub fn commit(&mut self, draft: Draft, key_end: usize) -> Result<()> {
-        let (sort, key) = (draft.sort_end - draft.sort_start, key_end - draft.sort_end);
-        let lengths = [sort, draft.group_len, key, self.bytes.len() - key_end];
-        set_header(&mut self.bytes, self.end, lengths)?;
-        self.end = self.bytes.len();
-        self.records += 1;
-        Ok(())
-    }
-
-    /// Given a draft of sort bytes and a value, folds the value into a record with the same sort
-    /// bytes, and gives the size of its key and the value. If there is none, drops the value, and
-    /// the draft must be committed next.
-    #[inline(always)]
-    pub fn combine(
+    pub fn push_with(
         &mut self,
-        draft: &mut Draft,
         part_bytes: usize,
-        combiner: &dyn Combiner,
-    ) -> Result<Option<usize>> {
-        let (held, new) = self.bytes.split_at_mut(self.end);
-        let (sort, value) = new.split_at(draft.sort_end - self.end);
-        let sort = &sort[SHORT_HEADER + part_bytes..];
-        let (print, len) = (fingerprint(sort, &self.hasher), sort.len());
-        let slot = self.table.probe(
-            print,
-            #[inline(always)]
-            |slot| {
-                slot.size as usize == len + 1
-                    && (len <= EXACT_BYTES
-                        || has_sort_bytes(&held[slot.offset as usize..], part_bytes, sort))
-            },
-        );
-        if slot.size == 0 {
-            draft.fingerprint = print;
-            self.bytes.truncate(draft.sort_end);
-            return Ok(None);
-        }
-        let record = &mut held[slot.offset as usize..];
-        let header = Header::read(record);
-        let size = header.key_end - header.sort_end + value.len();
-        if !combiner.fold(
-            &mut record[header.key_end..header.end],
-            value,
-            &mut self.folded,
-        )? {
-            let old = std::mem::replace(&mut slot.offset, self.end as u32);
-            self.move_to_end(old as usize, header)?;
-        }
-        Ok(Some(size))
-    }
-
-    /// Like [`Chunk::commit`], for a draft that [`Chunk::combine`] found no record for.
-    #[inline]
-    pub fn commit_new_key(
-        &mut self,
-        draft: Draft,
-        part_bytes: usize,
-        key_end: usize,
+        write: impl FnOnce(&mut Vec<u8>) -> Result<[usize; 3]>,
     ) -> Result<()> {
-        let slot = Slot {
-            fingerprint: draft.fingerprint,
-            size: (draft.sort_end - draft.sort_start - part_bytes + 1) as u32,
-            offset: self.end as u32,
+        let bytes = &mut self.bytes;
+        let start = bytes.len();
+        bytes.extend_from_slice(&[0; SHORT_HEADER + 4]);
+        bytes.truncate(start + SHORT_HEADER + part_bytes);
+        let outcome = match write(bytes) {
+            Ok([sort, group, key]) => {
+                let value = bytes.len() - start - SHORT_HEADER - sort - key;
+                set_header(bytes, start, [sort, group, key, value])
+            }
+            Err(error) => Err(error),
         };
-        self.commit(draft, key_end)?;
-        self.table.insert(slot);
-        Ok(())
+        match outcome {
+            Ok(()) => self.records += 1,
+            // A mapper may carry on after a record that cannot be written.
+            Err(_) => bytes.truncate(start),
+        }
+        outcome
     }
 
-    /// Writes a record again with its folded value, whose length has changed.
+    pub(super) fn push(&mut self, record: ShuffleRecord<'_>) -> Result<()> {
+        self.records += 1;
+        record.write(&mut self.bytes)
+    }
+
+    /// Writes the record at `offset` again with another value. Before a sort, [`Chunk::keep_only`]
+    /// must drop the old one.
     #[cold]
-    fn move_to_end(&mut self, old: usize, header: Header) -> Result<()> {
-        let mut draft = self.begin(0);
-        self.bytes
-            .extend_from_within(old + header.len..old + header.sort_end);
-        draft.end_sort_bytes(self, header.group_len);
-        self.bytes
-            .extend_from_within(old + header.sort_end..old + header.key_end);
-        let key_end = self.bytes.len();
-        self.bytes.extend_from_slice(&self.folded);
-        (self.records, self.has_stale) = (self.records - 1, true);
-        self.commit(draft, key_end)
+    pub(super) fn repeat_with_value(&mut self, offset: usize, value: &[u8]) -> Result<()> {
+        let header = Header::read(&self.bytes[offset..]);
+        self.records -= 1;
+        self.push_with(0, |bytes| {
+            bytes.extend_from_within(offset + header.len..offset + header.key_end);
+            bytes.extend_from_slice(value);
+            let (sort, key) = (
+                header.sort_end - header.len,
+                header.key_end - header.sort_end,
+            );
+            Ok([sort, header.group_len, key])
+        })
     }
 
-    /// Sorts the records. Equal keys keep their order.
+    /// Drops the records that are not at these ascending offsets.
+    pub(super) fn keep_only(&mut self, offsets: &[u32]) {
+        let mut end = 0;
+        for &offset in offsets {
+            let offset = offset as usize;
+            let len = Header::read(&self.bytes[offset..]).end;
+            self.bytes.copy_within(offset..offset + len, end);
+            end += len;
+        }
+        self.bytes.truncate(end);
+    }
+
+    /// Sorts the records, after which the chunk can only be cleared. Equal keys keep their order.
     pub fn sort(&mut self) -> SortedChunk<'_> {
-        self.bytes.truncate(self.end);
-        let (bytes, mut len) = (&self.bytes[..], 0);
-        let mut add = |offset: usize| {
-            len += Header::read(&bytes[offset..]).end;
-            (radix::entry(bytes, offset, 0), len)
-        };
-        self.entries.clear();
-        if !self.has_stale {
-            let mut next = 0;
-            self.entries.extend((0..self.records).map(|_| {
-                prefetch(bytes, next + 1024);
-                let entry;
-                (entry, next) = add(next);
-                entry
-            }));
-        } else {
-            // The table knows which records are current, and its keys are all different.
-            let offsets = self.table.offsets();
-            self.entries.extend(offsets.map(|offset| add(offset).0));
+        let len = self.bytes.len();
+        self.bytes.extend_from_slice(&[0; PADDING]);
+        for entries in [&mut self.entries, &mut self.scratch] {
+            entries.resize(entries.len().max(self.records), Entry::default());
         }
-        if self.scratch.len() < self.records {
-            self.scratch.resize(self.records, 0);
-        }
-        radix::sort(bytes, &mut self.entries, &mut self.scratch);
+        let (bytes, entries) = (&self.bytes[..], &mut self.entries[..self.records]);
+        let longest_key = fill_entries(bytes, entries);
+        radix::sort(bytes, entries, &mut self.scratch);
         SortedChunk {
             bytes,
-            entries: &self.entries,
+            entries,
             len,
+            longest_key,
         }
     }
 }
 
+/// Makes an entry for each record, and gives the longest header and sort bytes.
 #[inline(never)]
-fn has_sort_bytes(record: &[u8], part_bytes: usize, wanted: &[u8]) -> bool {
-    same_bytes(&Header::read(record).sort(record)[part_bytes..], wanted)
+fn fill_entries(bytes: &[u8], entries: &mut [Entry]) -> usize {
+    let (mut offset, mut longest_key) = (0, 0);
+    for entry in entries {
+        let record = &bytes[offset..];
+        prefetch(record, 1024);
+        let header = Header::read(record);
+        *entry = Entry::new(header.word(record, 0), offset);
+        offset += header.end;
+        longest_key = header.sort_end.max(longest_key);
+    }
+    longest_key
 }
 
 /// A chunk's records in key order.
@@ -238,6 +158,8 @@ pub(crate) struct SortedChunk<'a> {
     entries: &'a [Entry],
     /// The bytes of all the records.
     pub len: usize,
+    /// The longest header and sort bytes.
+    pub(super) longest_key: usize,
 }
 
 impl<'a> SortedChunk<'a> {
@@ -245,12 +167,16 @@ impl<'a> SortedChunk<'a> {
     #[inline]
     pub(super) fn headers(&self) -> impl Iterator<Item = (Header, &'a [u8])> {
         let Self { bytes, entries, .. } = *self;
-        let lines = self.len.div_ceil(64 * entries.len().max(1)).min(4);
-        entries.iter().enumerate().map(move |(at, &entry)| {
-            if let Some(&ahead) = entries.get(at + LOOK_AHEAD) {
-                (0..=lines).for_each(|line| prefetch(bytes, radix::offset(ahead) + 64 * line));
+        let is_long = self.len > 64 * entries.len();
+        entries.iter().enumerate().map(move |(at, entry)| {
+            if let Some(ahead) = entries.get(at + LOOK_AHEAD) {
+                let fetch = |line: usize| prefetch(bytes, ahead.offset() + 64 * line);
+                (0..2).for_each(fetch);
+                if is_long {
+                    (2..4).for_each(fetch);
+                }
             }
-            let record = &bytes[radix::offset(entry)..];
+            let record = &bytes[entry.offset()..];
             (Header::read(record), record)
         })
     }

@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::io::{self, Read};
 
+use super::code::{Code, ENDED};
 use super::memory::prefetch;
 use super::record::{Header, LONG_HEADER};
 use crate::Result;
 
 pub(super) struct Cursor<'a> {
     bytes: Cow<'a, [u8]>,
-    /// Where the current record starts, and where the valid bytes end.
+    /// Where the current record starts and ends. Its end may not have been read yet.
     start: usize,
-    filled: usize,
-    pub header: Header,
+    end: usize,
     stream: Option<Box<dyn Read + 'a>>,
     buffer_bytes: usize,
 }
@@ -22,8 +22,7 @@ impl<'a> Cursor<'a> {
         Self {
             bytes: Cow::Borrowed(bytes),
             start: 0,
-            filled: bytes.len(),
-            header: Header::default(),
+            end: 0,
             stream: None,
             buffer_bytes: 0,
         }
@@ -37,81 +36,81 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// The bytes from the current record on.
-    #[inline(always)]
-    pub fn record(&self) -> &[u8] {
-        &self.bytes[self.start..]
+    pub fn is_reading(&self) -> bool {
+        self.stream.is_some()
     }
 
-    /// Moves to the next record, if there is one, as far as its sort bytes. The current record must
-    /// have been loaded.
+    /// The current record's header, and the bytes from that record on.
     #[inline(always)]
-    pub fn advance(&mut self) -> Result<bool> {
-        self.start += self.header.end;
-        let rest = &self.bytes[self.start..self.filled];
-        match Header::try_read(rest) {
-            Some(header) if header.sort_end <= rest.len() => {
-                prefetch(rest, header.end + 64);
-                prefetch(rest, header.end + 128);
-                self.header = header;
-                Ok(true)
-            }
-            _ => self.advance_after_reading(),
-        }
+    pub fn current(&self) -> (Header, &[u8]) {
+        let record = &self.bytes[self.start..];
+        (Header::read(record), record)
+    }
+
+    /// Moves to the next record as far as its sort bytes, and gives its [`Code`]. The current record
+    /// must have been loaded.
+    #[inline(always)]
+    pub fn advance(&mut self, shared: usize, number: usize) -> Result<Code> {
+        self.start = self.end;
+        let record = &self.bytes[self.start..];
+        let header = match Header::try_read(record) {
+            Some(header) if header.sort_end <= record.len() => header,
+            _ => return self.advance_after_reading(shared, number),
+        };
+        self.end += header.end;
+        prefetch(record, header.end + 64);
+        prefetch(record, 2 * header.end + 16);
+        Ok(Code::new(header, record, shared, number))
     }
 
     #[cold]
-    fn advance_after_reading(&mut self) -> Result<bool> {
-        self.header = Header::default();
+    fn advance_after_reading(&mut self, shared: usize, number: usize) -> Result<Code> {
         self.fill(LONG_HEADER)?;
-        if self.start == self.filled {
-            return Ok(false);
+        if self.start == self.bytes.len() {
+            return Ok(ENDED);
         }
-        self.header =
-            Header::try_read(&self.bytes[self.start..self.filled]).ok_or_else(cut_short)?;
-        self.fill_exactly(self.header.sort_end)?;
-        Ok(true)
+        let header = Header::try_read(&self.bytes[self.start..]).ok_or_else(cut_short)?;
+        self.fill_exactly(header.sort_end)?;
+        self.advance(shared, number)
     }
 
     /// Brings in the rest of the current record. Only a merge's winner needs it, so a merge holds
     /// one huge value at a time.
     #[inline(always)]
     pub fn load(&mut self) -> Result<()> {
-        match self.start + self.header.end <= self.filled {
+        match self.end <= self.bytes.len() {
             true => Ok(()),
-            false => self.fill_exactly(self.header.end),
+            false => self.fill_exactly(self.end - self.start),
         }
     }
 
     #[cold]
     fn fill_exactly(&mut self, len: usize) -> Result<()> {
         self.fill(len)?;
-        match self.start + len <= self.filled {
+        match self.start + len <= self.bytes.len() {
             true => Ok(()),
             false => Err(cut_short().into()),
         }
     }
 
-    /// Reads until `len` bytes of the current record are there, or the stream ends.
+    /// Unless `len` bytes of the current record are there, reads until the buffer holds at least
+    /// those or the stream ends.
     fn fill(&mut self, len: usize) -> Result<()> {
-        let Some(stream) = self
-            .stream
-            .as_mut()
-            .filter(|_| self.start + len > self.filled)
-        else {
+        let mut filled = self.bytes.len() - self.start;
+        let Some(stream) = self.stream.as_mut().filter(|_| filled < len) else {
             return Ok(());
         };
         let buffer = self.bytes.to_mut();
-        buffer.copy_within(self.start..self.filled, 0);
-        (self.start, self.filled) = (0, self.filled - self.start);
+        buffer.copy_within(self.start.., 0);
+        (self.start, self.end) = (0, self.end - self.start);
         let size = len.max(self.buffer_bytes);
         buffer.reserve_exact(size.saturating_sub(buffer.len()));
         buffer.resize(size, 0);
         buffer.shrink_to(size);
-        while self.filled < len {
-            match stream.read(&mut buffer[self.filled..])? {
-                0 => break,
-                read => self.filled += read,
+        while filled < buffer.len() {
+            match stream.read(&mut buffer[filled..])? {
+                0 => buffer.truncate(filled),
+                read => filled += read,
             }
         }
         Ok(())

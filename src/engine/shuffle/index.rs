@@ -1,6 +1,6 @@
 //! A sparse index of a run: where to start looking for a key, and where ranges can be cut.
 
-use super::record::Header;
+use super::record::{Header, load_word};
 
 /// Longer sort bytes are cut short in the index.
 pub(super) const KEPT_KEY_BYTES: usize = 512;
@@ -13,6 +13,8 @@ pub(super) struct Index {
 }
 
 struct Stored {
+    /// The [`head`] of its key, which settles most comparisons with no look at `keys`.
+    head: u64,
     offset: u64,
     key_start: usize,
     key_len: u16,
@@ -29,7 +31,8 @@ pub(super) struct Mark<'a> {
 }
 
 impl Index {
-    pub fn add(&mut self, offset: u64, header: Header, record: &[u8]) {
+    pub fn add(&mut self, offset: u64, record: &[u8]) {
+        let header = Header::read(record);
         let sort = header.sort(record);
         self.push(Mark {
             offset,
@@ -40,6 +43,7 @@ impl Index {
 
     fn push(&mut self, mark: Mark<'_>) {
         self.marks.push(Stored {
+            head: head(mark.key),
             offset: mark.offset,
             key_start: self.keys.len(),
             key_len: mark.key.len() as u16,
@@ -72,11 +76,19 @@ impl Index {
             .map(|stored| self.mark(stored))
     }
 
-    /// The offsets of the last mark that `is_before`, and of the one after it.
-    pub fn bracket(&self, is_before: impl Fn(Mark<'_>) -> bool) -> (Option<u64>, Option<u64>) {
+    /// The offsets of the last mark that `is_before` a place at `key`, and of the one after it.
+    pub fn bracket(
+        &self,
+        key: &[u8],
+        is_before: impl Fn(Mark<'_>) -> bool,
+    ) -> (Option<u64>, Option<u64>) {
+        let wanted = head(key);
         let after = self
             .marks
-            .partition_point(|stored| is_before(self.mark(stored)));
+            .partition_point(|stored| match stored.head == wanted {
+                true => is_before(self.mark(stored)),
+                false => stored.head < wanted,
+            });
         let offset = |at: usize| self.marks.get(at).map(|stored| stored.offset);
         (after.checked_sub(1).and_then(offset), offset(after))
     }
@@ -90,4 +102,9 @@ impl Index {
     pub fn memory(&self) -> usize {
         self.keys.capacity() + self.marks.capacity() * size_of::<Stored>()
     }
+}
+
+/// The first eight bytes as a number, with zeros for any that are missing.
+fn head(key: &[u8]) -> u64 {
+    (load_word(key, key.len()) >> 64) as u64
 }

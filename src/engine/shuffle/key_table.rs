@@ -28,9 +28,9 @@ pub(super) struct KeyTable {
 }
 
 impl KeyTable {
-    pub fn new(is_used: bool) -> Self {
+    pub fn new() -> Self {
         Self {
-            slots: vec![Slot::default(); if is_used { FIRST_SLOTS } else { 0 }],
+            slots: vec![Slot::default(); FIRST_SLOTS],
             len: 0,
             multiplier: fastrand::u64(..) | 1,
         }
@@ -78,11 +78,11 @@ impl KeyTable {
         }
     }
 
-    pub fn offsets(&self) -> impl Iterator<Item = usize> {
+    pub fn offsets(&self) -> impl Iterator<Item = u32> {
         self.slots
             .iter()
             .filter(|slot| slot.size > 0)
-            .map(|slot| slot.offset as usize)
+            .map(|slot| slot.offset)
     }
 
     pub fn clear(&mut self) {

@@ -2,6 +2,8 @@
 //! memory or on disk, and each reduce task merges one range of keys from all of them.
 
 mod chunk;
+mod code;
+mod combined;
 mod cursor;
 mod index;
 mod key_table;
@@ -14,8 +16,10 @@ mod run;
 mod short_keys;
 mod spill;
 mod store;
+mod tournament;
 
-pub(crate) use chunk::{Chunk, Combiner, Draft};
+pub(crate) use chunk::Chunk;
+pub(crate) use combined::{Combined, Combiner, Numberer};
 pub(crate) use memory::with_huge_pages;
 pub(crate) use merge::Merger;
 pub(crate) use ranges::{KeyRange, cut_ranges};

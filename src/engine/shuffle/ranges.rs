@@ -68,7 +68,7 @@ pub(crate) fn cut_ranges(
         if run.is_spilled() {
             128 << 10
         } else {
-            16 << 10
+            32 << 10
         }
     };
     let target = runs

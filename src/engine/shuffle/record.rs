@@ -28,7 +28,7 @@ pub(crate) struct ShuffleRecord<'a> {
 
 impl<'a> ShuffleRecord<'a> {
     /// The record at the start of `bytes`, and what follows it.
-    #[inline]
+    #[inline(always)]
     pub fn at(bytes: &'a [u8]) -> (Self, &'a [u8]) {
         let header = Header::read(bytes);
         (header.record(bytes), &bytes[header.end..])
@@ -52,7 +52,7 @@ impl<'a> ShuffleRecord<'a> {
 }
 
 /// Where a record's parts end, counted from its first byte.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Header {
     pub len: usize,
     pub group_len: usize,
@@ -102,12 +102,12 @@ impl Header {
         }
     }
 
-    /// Sixteen sort bytes from `depth` on, as a number, with zeros after the last of them.
+    /// Sixteen sort bytes as a number, with zeros after the last. There must be `depth` before them.
     ///
     /// Sort bytes are prefix-free, so the zeros cannot make different keys equal.
     #[inline(always)]
     pub fn word(&self, record: &[u8], depth: usize) -> u128 {
-        let start = (self.len + depth).min(self.sort_end);
+        let start = self.len + depth;
         load_word(&record[start..], self.sort_end - start)
     }
 }
@@ -143,14 +143,22 @@ fn padded(bytes: &[u8]) -> u128 {
 pub(super) fn set_header(out: &mut Vec<u8>, start: usize, lengths: [usize; 4]) -> Result<()> {
     let [sort, group, key, value] = lengths;
     if sort < usize::from(LONG_MARK) && (key | value) <= 0xff {
-        let short = [sort as u8, group as u8, key as u8, value as u8];
-        out[start..start + SHORT_HEADER].copy_from_slice(&short);
+        let short = (sort | group << 8 | key << 16 | value << 24) as u32;
+        out[start..][..SHORT_HEADER].copy_from_slice(&short.to_le_bytes());
         return Ok(());
     }
-    set_long_header(out, start, lengths)
+    set_long_header(out, start, sort, group, key, value)
 }
 
-fn set_long_header(out: &mut Vec<u8>, start: usize, lengths: [usize; 4]) -> Result<()> {
+/// Takes the lengths one by one, in registers: an array would be stored for every record.
+fn set_long_header(
+    out: &mut Vec<u8>,
+    start: usize,
+    sort: usize,
+    group: usize,
+    key: usize,
+    value: usize,
+) -> Result<()> {
     let end = out.len();
     if end - start > MAX_RECORD_BYTES {
         return Err(error!(
@@ -161,7 +169,7 @@ fn set_long_header(out: &mut Vec<u8>, start: usize, lengths: [usize; 4]) -> Resu
     out.resize(end + LONG_HEADER - SHORT_HEADER, 0);
     out.copy_within(start + SHORT_HEADER..end, start + LONG_HEADER);
     out[start] = LONG_MARK;
-    let lengths = lengths.map(|length| length as u32);
+    let lengths = [sort, group, key, value].map(|length| length as u32);
     LittleEndian::write_u32_into(&lengths, &mut out[start + 1..start + LONG_HEADER]);
     Ok(())
 }

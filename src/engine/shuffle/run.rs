@@ -24,7 +24,12 @@ pub(crate) struct Run {
     pub(super) len: u64,
     pub(super) index: Index,
     /// The longest header and sort bytes, which a cursor must be able to hold.
-    pub(super) longest_key: usize,
+    longest_key: usize,
+}
+
+/// The longest header and sort bytes in any of the runs.
+pub(super) fn longest_key(runs: &[Run]) -> usize {
+    runs.iter().map(|run| run.longest_key).max().unwrap_or(0)
 }
 
 enum Place {
@@ -39,7 +44,6 @@ struct Indexer {
     spacing: u64,
     len: u64,
     next_mark: u64,
-    longest_key: usize,
 }
 
 impl Indexer {
@@ -53,19 +57,18 @@ impl Indexer {
     #[inline(always)]
     fn add(&mut self, header: Header, record: &[u8]) {
         if self.len >= self.next_mark {
-            self.index.add(self.len, header, record);
+            self.index.add(self.len, record);
             self.next_mark = self.len + self.spacing.max(16 * header.sort_end as u64);
         }
-        self.longest_key = self.longest_key.max(header.sort_end);
         self.len += header.end as u64;
     }
 
-    fn finish(self, place: Place) -> Run {
+    fn finish(self, place: Place, longest_key: usize) -> Run {
         Run {
             place,
             len: self.len,
             index: self.index,
-            longest_key: self.longest_key,
+            longest_key,
         }
     }
 }
@@ -115,23 +118,32 @@ impl RunWriter {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Run> {
+    pub fn finish(mut self, longest_key: usize) -> Result<Run> {
         self.flush_with(&[])?;
-        Ok(self.indexer.finish(Place::Disk(self.file, self.start)))
+        Ok(self
+            .indexer
+            .finish(Place::Disk(self.file, self.start), longest_key))
     }
 }
 
+/// How much of a run in memory lies in huge pages. One that is half full still takes less time than
+/// the faults of small ones.
+fn in_huge_pages(len: usize) -> usize {
+    (len + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE
+}
+
 impl Run {
+    /// The memory that a run of `len` bytes takes.
+    pub(super) fn memory_for(len: usize) -> usize {
+        in_huge_pages(len).max(len.next_multiple_of(4096))
+    }
+
     pub(super) fn in_memory(sorted: &SortedChunk<'_>, index_spacing: u64) -> Result<Self> {
         // A length in whole huge pages gets an aligned mapping. Only what is touched costs memory.
         let mut memory = MmapMut::map_anon((sorted.len + SHORT_COPY).next_multiple_of(HUGE_PAGE))?;
-        // Huge pages take a fraction of the faults. A kernel without them refuses, which is fine.
+        // A kernel without huge pages refuses, which is fine.
         #[cfg(target_os = "linux")]
-        let _ = memory.advise_range(
-            memmap2::Advice::HugePage,
-            0,
-            sorted.len / HUGE_PAGE * HUGE_PAGE,
-        );
+        let _ = memory.advise_range(memmap2::Advice::HugePage, 0, in_huge_pages(sorted.len));
         let (mut indexer, bytes) = (Indexer::new(index_spacing), &mut memory[..]);
         for (header, record) in sorted.headers() {
             let room = &mut bytes[indexer.len as usize..];
@@ -143,7 +155,7 @@ impl Run {
             }
             indexer.add(header, record);
         }
-        Ok(indexer.finish(Place::Memory(memory)))
+        Ok(indexer.finish(Place::Memory(memory), sorted.longest_key))
     }
 
     pub fn len(&self) -> u64 {
@@ -174,7 +186,7 @@ impl Run {
             |key: &[u8], offset: u64| (key, number, offset) < (&cut.key, cut.run, cut.offset);
         // A key that the index has cut short is only known to be before if it differs by then.
         let kept = &cut.key[..cut.key.len().min(KEPT_KEY_BYTES)];
-        let (before, after) = self.index.bracket(|mark| match mark.key.len() {
+        let (before, after) = self.index.bracket(&cut.key, |mark| match mark.key.len() {
             KEPT_KEY_BYTES => mark.key < kept,
             _ => is_before(mark.key, mark.offset),
         });

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::chunk::Chunk;
-use super::merge::{MAX_FAN_IN, Merger};
+use super::code::MAX_FAN_IN;
+use super::merge::Merger;
 use super::ranges::KeyRange;
-use super::run::{Run, RunWriter};
+use super::run::{Run, RunWriter, longest_key};
 use super::spill::SpillFile;
 use crate::Result;
 use crate::engine::budget::Budget;
@@ -54,8 +55,9 @@ impl<'a> RunStore<'a> {
         let sorted = chunk.sort();
         let mut state = lock(&self.state);
         let spacing = state.least_index_spacing;
-        let run = if state.kept_bytes + sorted.len <= self.budget.kept_runs {
-            state.kept_bytes += sorted.len.next_multiple_of(4096);
+        let kept_bytes = state.kept_bytes + Run::memory_for(sorted.len);
+        let run = if kept_bytes <= self.budget.kept_runs {
+            state.kept_bytes = kept_bytes;
             drop(state);
             Run::in_memory(&sorted, spacing.max(MEMORY_INDEX_SPACING))?
         } else {
@@ -67,7 +69,7 @@ impl<'a> RunStore<'a> {
             for (header, record) in sorted.headers() {
                 writer.add(header, record)?;
             }
-            writer.finish()?
+            writer.finish(sorted.longest_key)?
         };
         lock(&self.state).push(task, run, self.budget.indexes);
         Ok(())
@@ -79,9 +81,10 @@ impl<'a> RunStore<'a> {
         state.runs.sort_by_key(|(task, _)| *task);
         let mut runs: Vec<Run> = state.runs.into_iter().map(|(_, run)| run).collect();
         state.files.clear();
-        let longest_key = runs.iter().map(|run| run.longest_key).max().unwrap_or(0);
         let fan_in = match runs.iter().any(Run::is_spilled) {
-            true => (self.budget.merge / SMALLEST_READ.max(2 * longest_key)).clamp(2, MAX_FAN_IN),
+            true => {
+                (self.budget.merge / SMALLEST_READ.max(2 * longest_key(&runs))).clamp(2, MAX_FAN_IN)
+            }
             false => MAX_FAN_IN,
         };
         while runs.len() > fan_in {
@@ -111,7 +114,7 @@ impl<'a> RunStore<'a> {
             records += 1;
             merger.advance()?;
         }
-        Ok((writer.finish()?, records))
+        Ok((writer.finish(longest_key(runs))?, records))
     }
 }
 
