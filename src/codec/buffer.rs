@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use crate::Result;
 use crate::error::error;
+use crate::parallel::Claim;
 
 static ZEROS: [u8; 4096] = [0; 4096];
 
@@ -24,6 +25,8 @@ pub(crate) fn is_growing() -> bool {
 pub(crate) struct Buffer {
     bytes: Vec<u8>,
     len: usize,
+    /// Asked before the buffer grows.
+    pub claim: Claim,
 }
 
 impl Buffer {
@@ -39,6 +42,7 @@ impl Buffer {
     #[cold]
     fn grow(&mut self, needed: usize) -> Result<()> {
         let size = self.len.saturating_add(needed);
+        self.claim.wait_for_room(size);
         if size > self.bytes.capacity() {
             // By an eighth, since doubling a 500 MB value would waste as much address space.
             let capacity = size.max(self.bytes.len() + self.bytes.len() / 8);

@@ -21,6 +21,8 @@ pub(crate) struct Budget {
     pub chunk: usize,
     pub kept_runs: usize,
     pub indexes: usize,
+    /// For all the threads but one, which the margin on the budget covers.
+    pub huge_records: usize,
     pub reduce_threads: usize,
     pub merge: usize,
     pub pending_output: usize,
@@ -31,8 +33,8 @@ pub(crate) struct Budget {
 impl Budget {
     /// `read_ahead` and `writer` are what each thread's input and output streams hold.
     pub fn new(memory: usize, threads: usize, read_ahead: usize, writer: usize) -> Self {
-        let indexes = memory / 16;
-        let memory = memory - indexes;
+        let (indexes, huge_records) = (memory / 16, memory / 16);
+        let memory = memory - indexes - huge_records;
         let threads_for = |each: usize| (memory / each).clamp(1, threads.max(1));
         let (map_threads, reader) = (
             threads_for(LEAST_PER_THREAD + read_ahead),
@@ -52,11 +54,20 @@ impl Budget {
             // A small job keeps its runs whatever its budget; the design's bound has room for that.
             kept_runs: memory.saturating_sub(working).max(memory.min(16 * MIB) / 8),
             indexes,
+            huge_records,
             reduce_threads,
             merge: share / 4,
             pending_output: share / 4,
             buffer: share / 8,
         }
+    }
+
+    /// How many threads can each hold a record of `len` bytes.
+    pub fn threads_holding(&self, len: usize) -> usize {
+        let others = self
+            .huge_records
+            .checked_div(crate::parallel::extra_memory(len));
+        others.map_or(usize::MAX, |others| others + 1)
     }
 }
 

@@ -8,6 +8,7 @@ use super::shuffle::{Chunk, Combined, Combiner};
 use super::stages::Stages;
 use super::word_cache::{WordCache, Words};
 use super::{Counters, guard};
+use crate::parallel::Claim;
 use crate::partition::HashParts;
 use crate::writable::{Key, Writable};
 use crate::{Error, ErrorKind, Result};
@@ -73,6 +74,7 @@ pub(crate) struct Collector<'a> {
     pub direct: Option<TaskOutput<'a>>,
     pub picker: Option<Picker<'a>>,
     pub task: usize,
+    pub claim: Claim,
     stages: &'a Stages<'a>,
     chunk: Chunk,
     /// Where a job with a combiner empties `chunk`.
@@ -111,6 +113,7 @@ impl<'a> Collector<'a> {
             direct: None,
             picker: None,
             task: 0,
+            claim: Claim::default(),
             stages,
             chunk: Chunk::new(if is_combined { BATCH_BYTES } else { memory }),
             combined: is_combined.then(|| Combined::new(memory, part_bytes)),

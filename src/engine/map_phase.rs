@@ -182,10 +182,16 @@ impl Plan<'_> {
         let tasks = self.map_tasks(threads);
         let counts = MapCounts::new(self);
         let new_collector = || Collector::new(&self.stages, parts, chunk, drain).omitting_keys();
-        parallel::for_each(tasks.len(), threads, new_collector, |collector, task| {
-            collector.task = task;
-            self.map_task(tasks[task], collector, sample, &counts)
-        })?;
+        parallel::for_each_within(
+            self.budget.huge_records,
+            tasks.len(),
+            threads,
+            new_collector,
+            |collector, task, claim| {
+                (collector.task, collector.claim) = (task, claim);
+                self.map_task(tasks[task], collector, sample, &counts)
+            },
+        )?;
         let mut collector = Collector::new(&self.stages, parts, chunk.min(1 << 20), drain);
         collector.task = tasks.len();
         self.finale_task(&mut collector, &counts)?;
@@ -244,6 +250,7 @@ impl Plan<'_> {
             &Vec::from_iter(tasks),
             |part, task, out| {
                 let mut collector = Collector::new(&self.stages, 1, 0, &|_, _| Ok(()));
+                collector.claim = out.claim.clone();
                 collector.direct = Some(out);
                 match splits.get(part) {
                     Some(pieces) => {

@@ -6,8 +6,8 @@ use super::budget::Budget;
 use super::map_phase::{InputPiece, plan_pieces};
 use super::output::Destination;
 use super::routing::Routing;
-use super::sampling::{new_sample, sample_peak};
-use super::shuffle::{Run, RunStore};
+use super::sampling::sample_share;
+use super::shuffle::{Longest, Run, RunStore};
 use super::stages::{Stages, TypeInfo};
 use super::{Counters, JobOutput, JobSettings, OutputFormat, Partitioning};
 use crate::error::error;
@@ -61,9 +61,7 @@ impl<'j> Plan<'j> {
         let format = format.unwrap_or_else(|| stages.default_format.clone());
         let pieces = plan_pieces(&stages, &settings)?;
         let sample = match (&settings.partitioning, settings.reducers) {
-            (Partitioning::Sampled(_), Some(parts @ 2..)) => {
-                sample_peak(parts).min(settings.memory / 4 * 3)
-            }
+            (Partitioning::Sampled(_), Some(parts @ 2..)) => sample_share(parts, settings.memory),
             _ => 0,
         };
         let memory = settings.memory.saturating_sub(stages.side_memory + sample);
@@ -138,7 +136,7 @@ impl<'j> Plan<'j> {
     /// Runs the job on this machine.
     pub fn run(&self) -> Result<JobReport> {
         let staged = self.stage()?;
-        let destination = Destination::new(self, &staged.folder);
+        let mut destination = Destination::new(self, &staged.folder);
         let (mut counters, routing, parts);
         if self.settings.reducers == Some(0) {
             (counters, parts) = self.map_only(&destination)?;
@@ -147,6 +145,7 @@ impl<'j> Plan<'j> {
             let runs;
             (runs, routing, counters) = self.map_and_sort()?;
             let bounds = routing.bounds();
+            destination.limit_codec_threads(self.budget.threads_holding(Longest::of(&runs).record));
             counters.add_all(&self.reduce_all(&runs, &bounds, &destination)?);
             parts = bounds.len() + 1;
             parallel::drop_all(runs, self.budget.reduce_threads);
@@ -165,12 +164,12 @@ impl<'j> Plan<'j> {
         let drain = |task, chunk: &mut _| store.add(task, chunk);
         // Ranges are not needed until the merge, so the default sampler costs no pass of its own.
         let (routing, mut counters) = match self.samples_while_mapping() {
-            Some(parts) => {
-                let sample = new_sample(Sampler::Whole, parts);
+            true => {
+                let sample = self.new_sample(Sampler::Whole);
                 let counters = self.map_all(1, Some(&sample), &drain)?;
                 (Routing::Ranges(self.points_from(&sample)?), counters)
             }
-            None => {
+            false => {
                 let routing = self.routing()?;
                 let counters = self.map_all(routing.numbered_parts(), None, &drain)?;
                 (routing, counters)

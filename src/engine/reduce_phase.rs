@@ -9,7 +9,7 @@ use std::thread;
 use super::Counters;
 use super::output::{Destination, TaskOutput, write_parts};
 use super::plan::Plan;
-use super::shuffle::{KeyRange, Merger, Run, cut_ranges};
+use super::shuffle::{KeyRange, Longest, Merger, Run, cut_ranges};
 use super::stages::{Identity, Reducer};
 use super::values::{Groups, KeyRecovery};
 use crate::Result;
@@ -17,6 +17,7 @@ use crate::error::error;
 use crate::parallel::{self, Turns, lock};
 
 const BLOCK_BYTES: usize = 256 << 10;
+const WAITING_BLOCKS: usize = 4;
 
 impl Plan<'_> {
     fn reducer(&self) -> &dyn Reducer {
@@ -43,10 +44,13 @@ impl Plan<'_> {
         let step = self.input_bytes().unwrap_or(0)
             / 2
             / tasks.iter().map(|(_, tasks)| *tasks as u64).sum::<u64>();
-        let helpers = (self.budget.reduce_threads / ranges.len()).saturating_sub(1);
+        // A helper holds a record, and so does each block on its way to the reducer.
+        let holding = self.budget.threads_holding(Longest::of(runs).record) / WAITING_BLOCKS;
+        let helpers = (self.budget.reduce_threads.min(holding) / ranges.len()).saturating_sub(1);
         let counters = Mutex::new(Counters::default());
         write_parts(self, destination, &tasks, |part, task, mut out| {
-            let merge = |range| Merger::of_range(runs, range, self.budget.merge);
+            let claim = out.claim.clone();
+            let merge = |range| Merger::of_range(runs, range, self.budget.merge, claim);
             let counted = match &ranges[part][..] {
                 ranges if !is_stateful => {
                     let range = &ranges[task];
@@ -102,7 +106,7 @@ impl Plan<'_> {
         helpers: usize,
         out: &mut TaskOutput<'_>,
     ) -> Result<Counters> {
-        let (sender, blocks) = sync_channel(4);
+        let (sender, blocks) = sync_channel(WAITING_BLOCKS);
         let budget = self.budget;
         thread::scope(|scope| {
             let merging = scope.spawn(move || {
@@ -116,7 +120,8 @@ impl Plan<'_> {
                                 .map_err(|_| error!(Job, "the reducer has stopped"))
                         })
                     };
-                    let mut merger = Merger::of_range(runs, &ranges[range], budget.merge)?;
+                    let mut merger =
+                        Merger::of_range(runs, &ranges[range], budget.merge, Default::default())?;
                     let mut block = Vec::new();
                     while let Some(record) = merger.current() {
                         record.write(&mut block)?;

@@ -2,7 +2,6 @@
 
 use super::collector::part_bytes;
 use super::plan::Plan;
-use super::sampling::new_sample;
 use super::{OutputFormat, Partitioning, SequenceFormat, excerpt};
 use crate::error::error;
 use crate::parallel::lock;
@@ -52,7 +51,7 @@ impl Plan<'_> {
             Partitioning::Hash => return Ok(Routing::Numbered(reducers.unwrap_or(1))),
             Partitioning::Sampled(_) if reducers.unwrap_or(1) == 1 => SplitPoints::default(),
             Partitioning::Sampled(sampler) => {
-                let sample = new_sample(*sampler, self.wanted_parts());
+                let sample = self.new_sample(*sampler);
                 self.draw(*sampler, &sample)?;
                 self.points_from(&sample)?
             }
@@ -62,12 +61,10 @@ impl Plan<'_> {
         Ok(Routing::Ranges(points))
     }
 
-    /// The number of parts, if the job can sample its keys as it maps them.
-    pub(super) fn samples_while_mapping(&self) -> Option<usize> {
-        let is_whole = self.settings.partitioning == Partitioning::Sampled(Sampler::Whole);
-        self.settings
-            .reducers
-            .filter(|&parts| is_whole && parts > 1)
+    /// Whether the job can sample its keys as it maps them.
+    pub(super) fn samples_while_mapping(&self) -> bool {
+        self.settings.partitioning == Partitioning::Sampled(Sampler::Whole)
+            && self.wanted_parts() > 1
     }
 
     /// How many leading sort bytes hold the part number.

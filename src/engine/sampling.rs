@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::collector::Collector;
 use super::map_phase::InputPiece;
 use super::plan::Plan;
-use crate::parallel::{self, lock};
+use crate::parallel::{self, Claim, lock};
 use crate::partition::{Sample, Sampler};
 use crate::writable::Writable;
 use crate::{Error, ErrorKind, Result};
@@ -16,6 +16,8 @@ use crate::{Error, ErrorKind, Result};
 /// A part's size is then off by 2.2%, as a standard deviation.
 const KEYS_PER_PART: usize = 2000;
 const FEWEST_KEYS: usize = 20_000;
+/// What a sample may take of the margin on the budget.
+const MARGIN_BYTES: usize = 20 << 20;
 /// How many bytes of keys a thread gathers before it takes the sample's lock.
 const BATCH_BYTES: usize = 8 << 10;
 
@@ -109,23 +111,27 @@ impl<'a> Picker<'a> {
     }
 }
 
-/// The most memory that a sample takes, which is while it is pruned or sorted. The margin on the
-/// budget covers the few, long keys of a job with few parts.
-pub(super) fn sample_peak(parts: usize) -> usize {
-    (3 * Sample::memory(parts)).min((KEYS_PER_PART * parts).max(FEWEST_KEYS) * 200)
-}
-
-/// An empty sample for a job of `parts`.
-pub(super) fn new_sample(sampler: Sampler, parts: usize) -> Mutex<Sample> {
-    let max_keys = match sampler {
-        Sampler::Whole => (KEYS_PER_PART * parts).max(FEWEST_KEYS),
-        Sampler::Random { samples, .. } => samples,
-        Sampler::Interval { .. } | Sampler::Split { .. } => usize::MAX,
-    };
-    Mutex::new(Sample::new(max_keys, Sample::memory(parts), 16 * parts))
+/// The share of the budget that is set aside for the sample of a job with so many parts. The margin
+/// on the budget covers the few, long keys of a job with few parts.
+pub(super) fn sample_share(parts: usize, memory: usize) -> usize {
+    let peak = (3 * Sample::memory(parts)).min((KEYS_PER_PART * parts).max(FEWEST_KEYS) * 200);
+    peak.min(memory / 4 * 3)
 }
 
 impl Plan<'_> {
+    /// An empty sample. Its size follows from the parts alone, or the points would depend on the
+    /// budget, so one that outgrows the budget fails.
+    pub(super) fn new_sample(&self, sampler: Sampler) -> Mutex<Sample> {
+        let parts = self.wanted_parts();
+        let max_keys = match sampler {
+            Sampler::Whole => (KEYS_PER_PART * parts).max(FEWEST_KEYS),
+            Sampler::Random { samples, .. } => samples,
+            Sampler::Interval { .. } | Sampler::Split { .. } => usize::MAX,
+        };
+        let sample = Sample::new(max_keys, Sample::memory(parts), 16 * parts);
+        Mutex::new(sample.within(self.settings.memory / 4 * 3 + MARGIN_BYTES))
+    }
+
     /// Runs the mappers only to fill `sample`. What they count is dropped.
     pub(super) fn draw(&self, sampler: Sampler, sample: &Mutex<Sample>) -> Result<()> {
         let mut splits: Vec<&[InputPiece]> = self.splits().collect();
@@ -171,10 +177,16 @@ impl Plan<'_> {
     ) -> Result<()> {
         let pieces: Vec<&InputPiece> = splits.iter().copied().flatten().collect();
         let threads = self.budget.map_threads;
-        parallel::for_each(pieces.len(), threads, <()>::default, |(), at| {
-            let picker = Picker::new(sample, self.settings.seed, pieces[at], frequency);
-            self.draw_from(pieces[at], picker).map(drop)
-        })
+        parallel::for_each_within(
+            self.budget.huge_records,
+            pieces.len(),
+            threads,
+            <()>::default,
+            |(), at, claim| {
+                let picker = Picker::new(sample, self.settings.seed, pieces[at], frequency);
+                self.draw_from(pieces[at], picker, claim).map(drop)
+            },
+        )
     }
 
     /// On one thread, since Hadoop's counts run on from split to split.
@@ -189,7 +201,7 @@ impl Plan<'_> {
             for piece in *split {
                 let mut picker = Picker::new(sample, self.settings.seed, piece, 1.0);
                 (picker.rule, picker.seen, picker.kept) = (rule(number), seen, kept);
-                let picker = self.draw_from(piece, picker)?;
+                let picker = self.draw_from(piece, picker, Claim::default())?;
                 (seen, kept) = (picker.seen, picker.kept);
                 if matches!(picker.rule, Rule::First(quota) if kept >= quota) {
                     break;
@@ -199,10 +211,15 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn draw_from<'a>(&'a self, piece: &InputPiece, mut picker: Picker<'a>) -> Result<Picker<'a>> {
+    fn draw_from<'a>(
+        &'a self,
+        piece: &InputPiece,
+        mut picker: Picker<'a>,
+        claim: Claim,
+    ) -> Result<Picker<'a>> {
         let mut collector = Collector::new(&self.stages, 1, 0, &|_, _| Ok(()));
         picker.is_all_that_is_wanted = true;
-        collector.picker = Some(picker);
+        (collector.picker, collector.claim) = (Some(picker), claim);
         let mut settings = self.settings.clone();
         settings.on_damage = None;
         let outcome = self.stages.mappers[piece.input].map(&piece.piece, &settings, &mut collector);

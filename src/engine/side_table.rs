@@ -86,7 +86,12 @@ impl<K: Writable<'static>, V: Writable<'static>> SideTable<K, V> {
             types: PhantomData,
         };
         table.fill(
-            Merger::of_range(&runs, &KeyRange::default(), plan.budget.merge)?,
+            Merger::of_range(
+                &runs,
+                &KeyRange::default(),
+                plan.budget.merge,
+                Default::default(),
+            )?,
             limit,
         )?;
         Ok(table)

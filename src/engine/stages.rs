@@ -182,6 +182,10 @@ where
         settings: &JobSettings,
         collector: &mut Collector<'_>,
     ) -> Result<ReadCounts> {
+        let piece = &Piece {
+            claim: collector.claim.clone(),
+            ..piece.clone()
+        };
         let ((input, code), mut out) = (self, Emitter::new(collector));
         let during = |step| move |error: Error| error.context(step).in_file(&piece.file);
         let mut state = guard(|| (code.set_up)(&piece.file)).map_err(during("map set-up"))?;

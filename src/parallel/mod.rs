@@ -1,5 +1,6 @@
 //! Work on several threads whose results stay in order.
 
+mod allowance;
 mod pipeline;
 mod turns;
 
@@ -8,6 +9,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+pub(crate) use allowance::{Claim, extra_memory, for_each_within};
 pub(crate) use pipeline::Pipeline;
 pub(crate) use turns::{Turn, Turns};
 

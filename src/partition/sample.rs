@@ -16,6 +16,7 @@ pub(crate) struct Sample {
     /// Kept whatever their size, so that huge keys still give split points.
     min_keys: usize,
     highest_tag: u64,
+    most_memory: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +46,27 @@ impl Sample {
             max_bytes: max_bytes.min(1 << 30),
             min_keys,
             highest_tag: u64::MAX,
+            most_memory: usize::MAX,
         }
+    }
+
+    /// Makes it fail where it would need more than `memory` bytes.
+    pub fn within(mut self, memory: usize) -> Self {
+        self.most_memory = memory;
+        self
+    }
+
+    /// Fails unless there is room for so many `copies` of the keys, and `overhead` bytes for each.
+    fn check_room(&self, copies: usize, overhead: usize) -> Result<()> {
+        if copies * self.bytes.len() + overhead * self.keys.len() <= self.most_memory {
+            return Ok(());
+        }
+        let mib = self.most_memory >> 20;
+        Err(error!(
+            Limit,
+            "the sample of keys does not fit in the {mib} MiB that it may take"
+        )
+        .with_hint("raise --memory, or take fewer keys with --sampler random:FREQ,N,SPLITS"))
     }
 
     pub fn len(&self) -> usize {
@@ -77,7 +98,8 @@ impl Sample {
         {
             self.prune();
         }
-        Ok(())
+        // Pruning copies the tags.
+        self.check_room(1, 2 * size_of::<Tagged>())
     }
 
     /// Keeps the keys of the lowest tags that fit the limits.
@@ -133,6 +155,9 @@ impl Sample {
         class: &str,
     ) -> Result<SplitPoints> {
         self.prune();
+        self.keys.shrink_to_fit();
+        self.bytes.shrink_to_fit();
+        self.check_room(2, 3 * size_of::<Tagged>())?;
         let (mut groups, mut ends) = (Vec::new(), vec![0]);
         let mut sorted = Vec::with_capacity(self.keys.len());
         for (at, key) in self.keys.iter().enumerate() {

@@ -48,6 +48,10 @@ impl Batch {
         self.bytes.len()
     }
 
+    pub(crate) fn capacity(&self) -> usize {
+        self.bytes.capacity()
+    }
+
     /// Whether it holds no record.
     #[inline]
     pub fn is_empty(&self) -> bool {

@@ -147,6 +147,12 @@ impl Reader {
         self.check_syncs();
     }
 
+    /// Makes the reader wait for room before it takes in a huge record or block.
+    pub(crate) fn claim_from(&mut self, claim: &crate::parallel::Claim) {
+        self.frames.input.buffer.claim = claim.clone();
+        self.plain.claim = claim.clone();
+    }
+
     /// Refuses any record that runs over a sync entry, not only those past the end of the split.
     pub(super) fn check_syncs(&mut self) {
         self.frames.guarded_from = 0;

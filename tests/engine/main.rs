@@ -4,6 +4,7 @@ mod allocations;
 mod api;
 mod failures;
 mod model;
+mod shortcuts;
 mod total_order;
 
 use std::path::{Path, PathBuf};

@@ -15,7 +15,7 @@ import zlib
 import pytest
 
 from support import wire
-from support.wire import BYTES, IO, MARKER, NULL, TEXT, framed, header, i32
+from support.wire import BYTES, IO, MARKER, NULL, TEXT, framed, header, i32, sparse_file
 
 MIB = 1 << 20
 CAP = ["prlimit", "--as=1000000000", "--cpu=5", "--core=0"]
@@ -146,18 +146,6 @@ def test_thousands_of_tiny_bzip2_streams(capped, tmp_path):
 def test_running_out_of_memory_is_an_error_that_leaves_nothing(capped, command):
     content = one_value("a.B", zstd_zeros(600), "ZStandardCodec")
     assert b"out of memory" in capped(command, content).stderr
-
-
-def sparse_file(path, sizes):
-    """BytesWritables of these sizes under falling keys. Each is zeros between `<` and `>`."""
-    with open(path, "wb") as file:
-        file.write(header(wire.INT, BYTES))
-        for number, size in enumerate(sizes):
-            sync = b"\xff" * 4 + MARKER if number else b""
-            file.write(sync + i32(8 + size) + i32(4) + i32(len(sizes) - number) + i32(size) + b"<")
-            file.seek(size - 2, os.SEEK_CUR)
-            file.write(b">")
-    return path
 
 
 def checksum(pieces):

@@ -1,5 +1,6 @@
 """Just enough of the wire formats to hand records to Hadoop and to find a file's marker."""
 
+import os
 import struct
 import tempfile
 from collections.abc import Callable, Iterable
@@ -107,3 +108,15 @@ def header(key_class: str, value_class: str, codec: str | None = None) -> bytes:
 def framed(key: bytes, value: bytes) -> bytes:
     """A record as a file holds it."""
     return i32(len(key) + len(value)) + i32(len(key)) + key + value
+
+
+def sparse_file(path: Path, sizes: list[int]) -> Path:
+    """BytesWritables of these sizes under falling keys. Each is zeros between `<` and `>`."""
+    with path.open("wb") as file:
+        file.write(header(INT, BYTES))
+        for number, size in enumerate(sizes):
+            sync = b"\xff" * 4 + MARKER if number else b""
+            file.write(sync + i32(8 + size) + i32(4) + i32(len(sizes) - number) + i32(size) + b"<")
+            file.seek(size - 2, os.SEEK_CUR)
+            file.write(b">")
+    return path

@@ -7,6 +7,7 @@ use wide::u8x32;
 
 use crate::Result;
 use crate::error::error;
+use crate::parallel::Claim;
 
 /// The longest line of text. It holds 500 MiB in base64, and is reached within 1 GB of memory.
 const MAX_LINE_BYTES: usize = 700 << 20;
@@ -67,6 +68,7 @@ pub(super) fn scan(
     stream: &mut dyn Read,
     start: Start,
     end: u64,
+    claim: &Claim,
     each: &mut dyn FnMut(Lines<'_>) -> Result<bool>,
 ) -> Result<()> {
     let mut window = Window::new(stream, start);
@@ -76,7 +78,7 @@ pub(super) fn scan(
     let mut found = [Span { start: 0, end: 0 }; BATCH_LINES + BLOCK];
     loop {
         let kept_from = if is_wanted { line } else { searched };
-        if window.offset + kept_from as u64 > end || !window.refill(kept_from)? {
+        if window.offset + kept_from as u64 > end || !window.refill(kept_from, claim)? {
             return Ok(());
         }
         (line, searched) = (0, searched - kept_from);
@@ -171,7 +173,7 @@ impl<'a> Window<'a> {
     }
 
     /// Drops the bytes before `from` and reads more; `false` if there are none left.
-    fn refill(&mut self, from: usize) -> Result<bool> {
+    fn refill(&mut self, from: usize, claim: &Claim) -> Result<bool> {
         if self.ended {
             return Ok(false);
         }
@@ -189,6 +191,7 @@ impl<'a> Window<'a> {
         }
         if was_full && (capacity < FULL_BUFFER || self.filled > capacity / 2) {
             let grown = (2 * capacity).clamp(FULL_BUFFER, MAX_LINE_BYTES + FULL_BUFFER) + PADDING;
+            claim.wait_for_room(grown);
             self.bytes.reserve_exact(grown - self.bytes.len());
             self.bytes.resize(grown, 0);
         }
@@ -221,7 +224,7 @@ mod tests {
 
     fn lines(stream: &mut dyn Read, start: Start, end: u64) -> Vec<(u64, String)> {
         let mut lines = Vec::new();
-        scan(stream, start, end, &mut |found| {
+        scan(stream, start, end, &Claim::default(), &mut |found| {
             lines.extend(found.spans.iter().map(|&span| {
                 let line = &found.bytes[span.start as usize..span.end as usize];
                 (found.offset_of(span), str::from_utf8(line).unwrap().into())

@@ -26,6 +26,7 @@ pub use text::{KeyValueInput, TextInput, for_each_line, peek_lines};
 use super::JobSettings;
 use crate::Result;
 use crate::fs::{InputFile, Storage};
+use crate::parallel::Claim;
 
 /// A kind of input: [`TextInput`], [`KeyValueInput`] or [`SequenceInput`].
 pub trait Input: Sync {
@@ -116,6 +117,8 @@ pub struct Piece {
     pub(crate) file: InputFile,
     /// The last piece of a file ends at `u64::MAX`.
     pub(crate) range: Range<u64>,
+    /// That of the task that reads it.
+    pub(crate) claim: Claim,
 }
 
 impl Piece {
@@ -123,6 +126,7 @@ impl Piece {
         Self {
             file: file.clone(),
             range: 0..u64::MAX,
+            claim: Claim::default(),
         }
     }
 

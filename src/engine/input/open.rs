@@ -43,7 +43,7 @@ pub(super) fn open(
     format: &TextFormat,
     head: &[u8],
 ) -> Result<(Box<dyn Read + Send>, Start)> {
-    let Piece { file, range } = piece;
+    let Piece { file, range, .. } = piece;
     let codec = codec_of(file);
     if codec.is_none() {
         if let Some(extension) = compressed_as(head) {
@@ -119,6 +119,7 @@ pub(super) fn count_lines(file: &InputFile, end: u64, most: u64) -> Result<(u64,
         &mut file.open(0..end.min(1 << 20))?,
         Start::AtLine(0),
         end,
+        &Default::default(),
         &mut |lines| {
             for (&span, _) in lines.spans.iter().zip(count..most) {
                 (count, last) = (count + 1, lines.offset_of(span));

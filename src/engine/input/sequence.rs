@@ -8,7 +8,7 @@ use super::{Input, Paths, Piece, ReadCounts};
 use crate::engine::{JobSettings, guard};
 use crate::error::error;
 use crate::fs::InputFile;
-use crate::parallel::lock;
+use crate::parallel::{Claim, lock};
 use crate::seqfile::{Header, LostRange, Record, SeqFile};
 use crate::writable::{Raw, Schema, Writable};
 use crate::{Error, Result};
@@ -67,12 +67,18 @@ impl<K: Writable<'static>, V: Writable<'static>> Input for SequenceInput<K, V> {
             Err(error) => return skip_file(piece, settings, error),
         };
         check_classes(&file, self.like.as_ref(), [K::CLASS, V::CLASS])?;
-        read_records(&file, piece.range.clone(), settings, |record| {
-            let key = Writable::from_bytes(record.key).map_err(|error| error.context("key"))?;
-            let value =
-                Writable::from_bytes(record.value).map_err(|error| error.context("value"))?;
-            guard(|| each((key, value))).map(|()| true)
-        })
+        read_records(
+            &file,
+            piece.range.clone(),
+            &piece.claim,
+            settings,
+            |record| {
+                let key = Writable::from_bytes(record.key).map_err(|error| error.context("key"))?;
+                let value =
+                    Writable::from_bytes(record.value).map_err(|error| error.context("value"))?;
+                guard(|| each((key, value))).map(|()| true)
+            },
+        )
     }
 }
 
@@ -131,11 +137,13 @@ fn check_classes(
 pub(super) fn read_records(
     file: &SeqFile,
     range: Range<u64>,
+    claim: &Claim,
     settings: &JobSettings,
     mut each: impl FnMut(Record<'_>) -> Result<bool>,
 ) -> Result<ReadCounts> {
     let is_first = range.start == 0;
     let mut reader = file.split(range)?;
+    reader.claim_from(claim);
     let lost = Arc::new(Mutex::new(ReadCounts::default()));
     if settings.skip_damaged {
         let (lost, report) = (lost.clone(), settings.on_damage.clone());

@@ -29,8 +29,8 @@ pub(crate) fn subdivide(split: &Piece, size: u64) -> Vec<Piece> {
 fn pieces(whole: &Piece, inner_ends: impl IntoIterator<Item = u64>) -> Vec<Piece> {
     let mut start = whole.range.start;
     let piece = |end| Piece {
-        file: whole.file.clone(),
         range: std::mem::replace(&mut start, end)..end,
+        ..whole.clone()
     };
     inner_ends
         .into_iter()

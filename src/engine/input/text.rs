@@ -161,31 +161,37 @@ fn read_lines(
     } else {
         0
     };
-    let outcome = lines::scan(&mut stream, start, piece.range.end, &mut |mut lines| {
-        let skipped = to_skip.min(lines.spans.len() as u64);
-        to_skip -= skipped;
-        lines.spans = &lines.spans[skipped as usize..];
-        match lines.spans {
-            [first, rest @ ..]
-                if lines.offset_of(*first) == 0 && lines.text().starts_with(UTF8_BOM) =>
-            {
-                let (bytes, end) = (&lines.bytes[UTF8_BOM.len()..], first.end);
-                let spans = &[Span {
-                    start: 0,
-                    end: end - UTF8_BOM.len() as u32,
-                }];
-                Ok(feed.give(Lines {
-                    bytes,
-                    spans,
-                    ..lines
-                })? && feed.give(Lines {
-                    spans: rest,
-                    ..lines
-                })?)
+    let outcome = lines::scan(
+        &mut stream,
+        start,
+        piece.range.end,
+        &piece.claim,
+        &mut |mut lines| {
+            let skipped = to_skip.min(lines.spans.len() as u64);
+            to_skip -= skipped;
+            lines.spans = &lines.spans[skipped as usize..];
+            match lines.spans {
+                [first, rest @ ..]
+                    if lines.offset_of(*first) == 0 && lines.text().starts_with(UTF8_BOM) =>
+                {
+                    let (bytes, end) = (&lines.bytes[UTF8_BOM.len()..], first.end);
+                    let spans = &[Span {
+                        start: 0,
+                        end: end - UTF8_BOM.len() as u32,
+                    }];
+                    Ok(feed.give(Lines {
+                        bytes,
+                        spans,
+                        ..lines
+                    })? && feed.give(Lines {
+                        spans: rest,
+                        ..lines
+                    })?)
+                }
+                _ => feed.give(lines),
             }
-            _ => feed.give(lines),
-        }
-    });
+        },
+    );
     outcome.map_err(|error| {
         // Writing the map's output can fail too, and that is no fault of the line.
         let is_about_line = !matches!(error.kind(), ErrorKind::Io(_));
@@ -246,7 +252,7 @@ fn read_values(
     };
     let (is_text, encoding, mut number) = (class == Text::CLASS, format.decoder()?, 0);
     let mut decoded = Vec::new();
-    let read = read_records(&file, range, settings, |record| {
+    let read = read_records(&file, range, &piece.claim, settings, |record| {
         number += 1;
         let mut bytes = match is_text {
             _ if number <= format.skip_lines => return Ok(true),

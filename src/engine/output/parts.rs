@@ -28,6 +28,7 @@ pub(crate) struct Destination<'a> {
     phase: char,
     /// What the sync markers follow from.
     seed: String,
+    open_parts: usize,
     codec_threads: usize,
     written: Arc<AtomicU64>,
     pub(super) types: [TypeInfo; 2],
@@ -55,6 +56,7 @@ impl<'a> Destination<'a> {
                 types[0].class,
                 types[1].class
             ),
+            open_parts,
             // Twice a part's share, since parts differ in size.
             codec_threads: (2 * threads / open_parts)
                 .min(if is_map_only { 2 } else { threads })
@@ -65,6 +67,11 @@ impl<'a> Destination<'a> {
             is_text: matches!(plan.format, OutputFormat::Text(_)),
             most_pending: plan.budget.pending_output,
         }
+    }
+
+    /// Keeps the threads that compress, in all the open parts, to about this many.
+    pub fn limit_codec_threads(&mut self, threads: usize) {
+        self.codec_threads = self.codec_threads.min(threads.div_ceil(self.open_parts));
     }
 
     /// Adds the size of the parts so far.
@@ -143,11 +150,12 @@ pub(crate) fn write_parts(
             BufferPool::new(plan.budget.buffer, &plan.settings.tmp_dir),
         )
     };
-    parallel::for_each(
+    parallel::for_each_within(
+        plan.budget.huge_records,
         tasks.len(),
         threads,
         new_state,
-        |(pending, buffers), task| {
+        |(pending, buffers), task, claim| {
             let (at, task) = tasks[task];
             let (part, count) = parts[at];
             let out = TaskOutput {
@@ -155,6 +163,7 @@ pub(crate) fn write_parts(
                 part,
                 is_last: task + 1 == count,
                 turn: turns[at].turn(task),
+                claim,
                 pending,
                 buffers,
                 scratch: Vec::new(),

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::engine::buffer::BufferPool;
 use crate::engine::stages::TypeInfo;
 use crate::engine::{Buffer, Counters};
-use crate::parallel::Turn;
+use crate::parallel::{Claim, Turn};
 use crate::seqfile::Batch;
 use crate::writable::Writable;
 
@@ -58,6 +58,12 @@ pub(super) struct Pending {
     pub batch: Batch,
 }
 
+impl Pending {
+    fn capacity(&self) -> usize {
+        self.text.capacity() + self.batch.capacity()
+    }
+}
+
 pub(crate) struct TaskOutput<'a> {
     pub(super) destination: &'a Destination<'a>,
     pub(super) part: usize,
@@ -66,6 +72,7 @@ pub(crate) struct TaskOutput<'a> {
     pub(super) pending: &'a mut Pending,
     pub(super) buffers: &'a BufferPool<'a>,
     pub(super) scratch: Vec<u8>,
+    pub claim: Claim,
     pub records: u64,
     pub counters: Counters,
 }
@@ -176,7 +183,12 @@ impl TaskOutput<'_> {
 
     /// Writes what is left. The last task of a part closes its file.
     pub fn finish(mut self) -> Result<()> {
+        let is_huge = self.pending.capacity() > 2 * self.destination.most_pending.max(WRITE_BYTES);
         self.write(self.is_last)?;
+        if is_huge {
+            // One huge record must not keep its memory for the rest of the job.
+            *self.pending = Pending::default();
+        }
         self.turn.pass();
         Ok(())
     }

@@ -3,6 +3,7 @@
 use super::memory::{prefetch, with_huge_pages};
 use super::radix::{self, Entry, LOOK_AHEAD};
 use super::record::{Header, SHORT_HEADER, ShuffleRecord, set_header};
+use super::run::Longest;
 use crate::Result;
 
 /// Zeros after the last record, so that its sort bytes too can be loaded as a whole word.
@@ -126,30 +127,33 @@ impl Chunk {
             entries.resize(entries.len().max(self.records), Entry::default());
         }
         let (bytes, entries) = (&self.bytes[..], &mut self.entries[..self.records]);
-        let longest_key = fill_entries(bytes, entries);
+        let longest = fill_entries(bytes, entries);
         radix::sort(bytes, entries, &mut self.scratch);
         SortedChunk {
             bytes,
             entries,
             len,
-            longest_key,
+            longest,
         }
     }
 }
 
-/// Makes an entry for each record, and gives the longest header and sort bytes.
+/// Makes an entry for each record.
 #[inline(never)]
-fn fill_entries(bytes: &[u8], entries: &mut [Entry]) -> usize {
-    let (mut offset, mut longest_key) = (0, 0);
+fn fill_entries(bytes: &[u8], entries: &mut [Entry]) -> Longest {
+    let (mut offset, mut longest) = (0, Longest::default());
     for entry in entries {
         let record = &bytes[offset..];
         prefetch(record, 1024);
         let header = Header::read(record);
         *entry = Entry::new(header.word(record, 0), offset);
         offset += header.end;
-        longest_key = header.sort_end.max(longest_key);
+        longest = longest.max(Longest {
+            key: header.sort_end,
+            record: header.end,
+        });
     }
-    longest_key
+    longest
 }
 
 /// A chunk's records in key order.
@@ -158,8 +162,7 @@ pub(crate) struct SortedChunk<'a> {
     entries: &'a [Entry],
     /// The bytes of all the records.
     pub len: usize,
-    /// The longest header and sort bytes.
-    pub(super) longest_key: usize,
+    pub(super) longest: Longest,
 }
 
 impl<'a> SortedChunk<'a> {

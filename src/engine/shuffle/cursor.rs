@@ -7,6 +7,7 @@ use super::code::{Code, ENDED};
 use super::memory::prefetch;
 use super::record::{Header, LONG_HEADER};
 use crate::Result;
+use crate::parallel::{Claim, extra_memory};
 
 pub(super) struct Cursor<'a> {
     bytes: Cow<'a, [u8]>,
@@ -77,10 +78,14 @@ impl<'a> Cursor<'a> {
     /// Brings in the rest of the current record. Only a merge's winner needs it, so a merge holds
     /// one huge value at a time.
     #[inline(always)]
-    pub fn load(&mut self) -> Result<()> {
+    pub fn load(&mut self, claim: &Claim) -> Result<()> {
+        let len = self.end - self.start;
+        if extra_memory(len) > 0 {
+            claim.wait_for_room(len);
+        }
         match self.end <= self.bytes.len() {
             true => Ok(()),
-            false => self.fill_exactly(self.end - self.start),
+            false => self.fill_exactly(len),
         }
     }
 

@@ -6,9 +6,10 @@ use super::code::{CODE_KEY_BYTES, Code};
 use super::cursor::Cursor;
 use super::ranges::KeyRange;
 use super::record::{Header, SHORT_HEADER, ShuffleRecord};
-use super::run::{Run, longest_key};
+use super::run::{Longest, Run};
 use super::tournament::Tournament;
 use crate::Result;
+use crate::parallel::{Claim, extra_memory};
 
 /// The records of several runs in one order.
 pub(crate) struct Merger<'a> {
@@ -17,12 +18,19 @@ pub(crate) struct Merger<'a> {
     winner: Code,
     /// How many sort bytes all the records share.
     shared: usize,
-    is_reading: bool,
+    /// Whether the winner may have to be read in, or be too large for a thread's own room.
+    needs_loading: bool,
+    claim: Claim,
 }
 
 impl<'a> Merger<'a> {
     /// Merges one range of `runs`, with `memory` to buffer those on disk.
-    pub fn of_range(runs: &'a [Run], range: &KeyRange, memory: usize) -> Result<Self> {
+    pub fn of_range(
+        runs: &'a [Run],
+        range: &KeyRange,
+        memory: usize,
+        claim: Claim,
+    ) -> Result<Self> {
         let buffer_bytes = (memory / runs.len().max(1)).clamp(4 << 10, 256 << 10);
         let (mut cursors, mut window) = (Vec::new(), Vec::new());
         for (number, run) in runs.iter().enumerate() {
@@ -35,27 +43,39 @@ impl<'a> Merger<'a> {
                 cursors.push(run.cursor(start..end, buffer_bytes));
             }
         }
-        Self::new(cursors, range.shared_prefix(), longest_key(runs))
+        Self::new(cursors, range.shared_prefix(), Longest::of(runs), claim)
     }
 
     /// Takes records that are in order already, as [`ShuffleRecord::write`] wrote them.
     pub fn of_stream(stream: impl Read + 'a) -> Result<Self> {
+        let unknown = Longest {
+            key: usize::MAX,
+            record: usize::MAX,
+        };
         Self::new(
             vec![Cursor::reading(Box::new(stream), 256 << 10)],
             0,
-            usize::MAX,
+            unknown,
+            Claim::default(),
         )
     }
 
-    fn new(mut cursors: Vec<Cursor<'a>>, shared: usize, longest_key: usize) -> Result<Self> {
+    fn new(
+        mut cursors: Vec<Cursor<'a>>,
+        shared: usize,
+        longest: Longest,
+        claim: Claim,
+    ) -> Result<Self> {
         let mut codes = Vec::with_capacity(cursors.len());
         for (number, cursor) in cursors.iter_mut().enumerate() {
             codes.push(cursor.advance(shared, number)?);
         }
-        let has_long_keys = longest_key > SHORT_HEADER + shared + CODE_KEY_BYTES;
+        let has_long_keys = longest.key > SHORT_HEADER + shared + CODE_KEY_BYTES;
         let (tournament, winner) = Tournament::new(&cursors, &codes, has_long_keys);
         let mut merger = Self {
-            is_reading: cursors.iter().any(Cursor::is_reading),
+            needs_loading: cursors.iter().any(Cursor::is_reading)
+                || extra_memory(longest.record) > 0,
+            claim,
             cursors,
             tournament,
             winner,
@@ -89,8 +109,8 @@ impl<'a> Merger<'a> {
     #[inline(always)]
     fn crown(&mut self, winner: Code) -> Result<()> {
         self.winner = winner;
-        match self.is_reading && !winner.has_ended() {
-            true => self.cursors[winner.number()].load(),
+        match self.needs_loading && !winner.has_ended() {
+            true => self.cursors[winner.number()].load(&self.claim),
             false => Ok(()),
         }
     }

@@ -23,13 +23,31 @@ pub(crate) struct Run {
     place: Place,
     pub(super) len: u64,
     pub(super) index: Index,
-    /// The longest header and sort bytes, which a cursor must be able to hold.
-    longest_key: usize,
+    longest: Longest,
 }
 
-/// The longest header and sort bytes in any of the runs.
-pub(super) fn longest_key(runs: &[Run]) -> usize {
-    runs.iter().map(|run| run.longest_key).max().unwrap_or(0)
+/// The most bytes that some records take.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Longest {
+    /// A header and sort bytes, which every cursor must be able to hold.
+    pub key: usize,
+    pub record: usize,
+}
+
+impl Longest {
+    pub fn of(runs: &[Run]) -> Self {
+        runs.iter()
+            .map(|run| run.longest)
+            .fold(Self::default(), Self::max)
+    }
+
+    #[inline(always)]
+    pub(super) fn max(self, other: Self) -> Self {
+        Self {
+            key: self.key.max(other.key),
+            record: self.record.max(other.record),
+        }
+    }
 }
 
 enum Place {
@@ -63,12 +81,12 @@ impl Indexer {
         self.len += header.end as u64;
     }
 
-    fn finish(self, place: Place, longest_key: usize) -> Run {
+    fn finish(self, place: Place, longest: Longest) -> Run {
         Run {
             place,
             len: self.len,
             index: self.index,
-            longest_key,
+            longest,
         }
     }
 }
@@ -118,11 +136,11 @@ impl RunWriter {
         Ok(())
     }
 
-    pub fn finish(mut self, longest_key: usize) -> Result<Run> {
+    pub fn finish(mut self, longest: Longest) -> Result<Run> {
         self.flush_with(&[])?;
         Ok(self
             .indexer
-            .finish(Place::Disk(self.file, self.start), longest_key))
+            .finish(Place::Disk(self.file, self.start), longest))
     }
 }
 
@@ -155,7 +173,7 @@ impl Run {
             }
             indexer.add(header, record);
         }
-        Ok(indexer.finish(Place::Memory(memory), sorted.longest_key))
+        Ok(indexer.finish(Place::Memory(memory), sorted.longest))
     }
 
     pub fn len(&self) -> u64 {
@@ -196,7 +214,7 @@ impl Run {
         let mut wanted = after.unwrap_or(self.len) - offset;
         while offset < self.len {
             // Values are stepped over, not read: one can be huge.
-            let len = wanted.min(64 << 10) as usize + self.longest_key.max(LONG_HEADER);
+            let len = wanted.min(64 << 10) as usize + self.longest.key.max(LONG_HEADER);
             let mut window = self.window(offset, len, buffer)?;
             while let Some(header) = Header::try_read(window).filter(|h| h.sort_end <= window.len())
             {

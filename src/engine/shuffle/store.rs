@@ -7,7 +7,7 @@ use super::chunk::Chunk;
 use super::code::MAX_FAN_IN;
 use super::merge::Merger;
 use super::ranges::KeyRange;
-use super::run::{Run, RunWriter, longest_key};
+use super::run::{Longest, Run, RunWriter};
 use super::spill::SpillFile;
 use crate::Result;
 use crate::engine::budget::Budget;
@@ -69,7 +69,7 @@ impl<'a> RunStore<'a> {
             for (header, record) in sorted.headers() {
                 writer.add(header, record)?;
             }
-            writer.finish(sorted.longest_key)?
+            writer.finish(sorted.longest)?
         };
         lock(&self.state).push(task, run, self.budget.indexes);
         Ok(())
@@ -81,22 +81,22 @@ impl<'a> RunStore<'a> {
         state.runs.sort_by_key(|(task, _)| *task);
         let mut runs: Vec<Run> = state.runs.into_iter().map(|(_, run)| run).collect();
         state.files.clear();
+        let longest = Longest::of(&runs);
+        let threads = self
+            .budget
+            .reduce_threads
+            .min(self.budget.threads_holding(longest.record));
         let fan_in = match runs.iter().any(Run::is_spilled) {
-            true => {
-                (self.budget.merge / SMALLEST_READ.max(2 * longest_key(&runs))).clamp(2, MAX_FAN_IN)
-            }
+            true => (self.budget.merge / SMALLEST_READ.max(2 * longest.key)).clamp(2, MAX_FAN_IN),
             false => MAX_FAN_IN,
         };
         while runs.len() > fan_in {
             // Merging to far fewer than `fan_in` costs no more, and makes the last merge quicker.
-            let width = runs
-                .len()
-                .div_ceil(2 * self.budget.reduce_threads)
-                .clamp(2, fan_in);
+            let width = runs.len().div_ceil(2 * threads).clamp(2, fan_in);
             let spacing = state.least_index_spacing.max(DISK_INDEX_SPACING);
             let file = Arc::new(SpillFile::create(self.folder)?);
             let groups: Vec<&[Run]> = runs.chunks(width).collect();
-            let merged = parallel::map(groups.len(), self.budget.reduce_threads, |group| {
+            let merged = parallel::map(groups.len(), threads, |group| {
                 let len = groups[group].iter().map(|run| run.len).sum();
                 self.merge(groups[group], RunWriter::new(file.clone(), len, spacing))
             })?;
@@ -107,14 +107,19 @@ impl<'a> RunStore<'a> {
     }
 
     fn merge(&self, runs: &[Run], mut writer: RunWriter) -> Result<(Run, u64)> {
-        let mut merger = Merger::of_range(runs, &KeyRange::default(), self.budget.merge)?;
+        let mut merger = Merger::of_range(
+            runs,
+            &KeyRange::default(),
+            self.budget.merge,
+            Default::default(),
+        )?;
         let mut records = 0;
         while let Some((header, record)) = merger.current_bytes() {
             writer.add(header, record)?;
             records += 1;
             merger.advance()?;
         }
-        Ok((writer.finish(longest_key(runs))?, records))
+        Ok((writer.finish(Longest::of(runs))?, records))
     }
 }
 
