@@ -2,7 +2,7 @@
 
 use hseq::ErrorKind;
 use hseq::seqfile::Reader;
-use hseq::writable::Schema;
+use hseq::writable::{JavaStr, Schema, Text, Writable};
 
 use crate::{fixture, json, output, schema, text};
 
@@ -166,6 +166,24 @@ fn a_map_that_holds_an_unknown_class_stays_bytes() {
         schema.decode(wire).unwrap_err().kind(),
         ErrorKind::Unsupported
     );
+}
+
+#[test]
+fn a_class_that_a_map_lists_for_nothing_is_no_part_of_its_value() {
+    let schema = schema("mapwritable");
+    let (point, text) = (JavaStr::from("Point"), JavaStr::from(Text::CLASS));
+    let table = |classes: &[JavaStr]| {
+        output(|out| {
+            out.push(classes.len() as u8);
+            (1_u8..)
+                .zip(classes)
+                .try_for_each(|(id, &class)| (id, class).write(out))?;
+            0_i32.write(out)
+        })
+    };
+    let value = schema.decode(&table(&[text, point, point])).unwrap();
+    assert_eq!(value, schema.decode(&table(&[point])).unwrap());
+    assert_eq!(output(|out| schema.encode(&value, out)), table(&[point]));
 }
 
 #[test]

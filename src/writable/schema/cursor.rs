@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::{Count, Field, IntType, MAX_DEPTH, Presence, Schema, Variant};
 use crate::error::error;
+use crate::writable::byte_tests::is_ascii;
 use crate::writable::derived::in_field;
 use crate::writable::numbers::JavaBits;
-use crate::writable::sort_bytes::is_ascii;
 use crate::writable::{JavaStr, Text, Writable, wire};
 use crate::{Error, Result};
 

@@ -159,7 +159,7 @@ fn decode_map_writable(cursor: &mut Cursor<'_>, custom: &[Schema]) -> Result<Val
         Ok(())
     })?;
     Ok(Value::Struct(vec![
-        strings(&table.extra),
+        strings(&Vec::from_iter(table.needed())),
         Value::Map(entries),
     ]))
 }

@@ -16,8 +16,8 @@ use super::text_read::parse_float;
 use super::{Field, Presence, Schema, excerpt, whole_or_nothing};
 use crate::error::error;
 use crate::writable::Value;
+use crate::writable::byte_tests::is_plain_json;
 use crate::writable::derived::in_field;
-use crate::writable::sort_bytes::is_plain_json;
 use crate::{Error, Result};
 
 impl Schema {

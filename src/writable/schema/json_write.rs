@@ -6,8 +6,8 @@ use super::cursor::Cursor;
 use super::punctuation::{enclose, separate, write_list, write_rows};
 use super::{Count, IntType, Schema, whole_or_nothing};
 use crate::writable::Writable;
+use crate::writable::byte_tests::is_plain_json;
 use crate::writable::java_text::{print_formatted, print_integer, print_packed_hex};
-use crate::writable::sort_bytes::is_plain_json;
 use crate::{ErrorKind, Result};
 
 impl Schema {

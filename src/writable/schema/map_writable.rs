@@ -44,6 +44,12 @@ impl ClassTable<'_> {
             .ok_or_else(|| error!(Mismatch, "no class of the map has the id {id}"))
     }
 
+    /// The extra classes that a writer would list: none twice, and none that is built in.
+    pub fn needed(&self) -> impl Iterator<Item = &str> {
+        let listed = (1..=i8::MAX).zip(&self.extra);
+        listed.filter_map(|(id, &class)| (self.id(class) == Some(id)).then_some(class))
+    }
+
     fn id(&self, class: &str) -> Option<i8> {
         let position = |classes: &[&str]| classes.iter().position(|known| *known == class);
         let built_in = position(&BUILT_IN).map(|index| FIRST_ID + index as i8);
