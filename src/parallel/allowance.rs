@@ -59,6 +59,9 @@ impl Claim {
             return;
         }
         let Allowance { state, changed } = &*task.allowance;
+        if lock(state).free < more {
+            stop_hoarding();
+        }
         let must_wait = |state: &mut State| state.free < more && state.oldest < task.number;
         let waited = changed.wait_while(lock(state), must_wait);
         let mut state = waited.unwrap_or_else(|poison| poison.into_inner());
@@ -66,6 +69,18 @@ impl Claim {
             state.free -= more;
             task.taken.fetch_add(more, Relaxed);
         }
+    }
+}
+
+/// Makes glibc give huge buffers back when they are freed. It would keep one or two for each thread,
+/// which took a sort of 10 MB values on 64 threads from 256 MB to over 400.
+fn stop_hoarding() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code, reason = "std has no such setting")]
+    // SAFETY: these only set two thresholds, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, USUAL_BYTES as _);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * USUAL_BYTES as libc::c_int);
     }
 }
 
