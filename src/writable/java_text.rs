@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::num::FpCategory;
 
-use super::sort_bytes::is_ascii;
+use super::byte_tests::is_ascii;
 
 const EIGHT_DIGITS: u64 = 100_000_000;
 

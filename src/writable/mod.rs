@@ -56,6 +56,7 @@
 //! }
 //! ```
 
+mod byte_tests;
 mod containers;
 #[doc(hidden)]
 pub mod derived;

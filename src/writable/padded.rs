@@ -5,7 +5,7 @@
 
 use wide::{i8x16, i8x32, i16x16};
 
-use super::sort_bytes::is_plain_ascii;
+use super::byte_tests::is_plain_ascii;
 
 const BLOCK: usize = 32;
 const HASHED_AT_ONCE: usize = 16;

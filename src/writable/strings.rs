@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::byte_tests::needs_no_escape;
 use super::java_text::{print_hex, print_lossy, printed};
 use super::{Count, Key, Schema, Writable, sort_bytes, vint, wire};
 use crate::Result;
@@ -181,7 +182,7 @@ byte_string! {
         fn recoverable_len(&self) -> Option<usize> {
             // Up to here its length takes one byte.
             let is_short = self.0.len() <= i8::MAX as usize;
-            (is_short && sort_bytes::needs_no_escape(self.0)).then_some(1 + self.0.len())
+            (is_short && needs_no_escape(self.0)).then_some(1 + self.0.len())
         }
 
         #[inline]
