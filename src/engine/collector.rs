@@ -206,7 +206,7 @@ impl<'a> Collector<'a> {
                     }
                 };
                 let sort_end = bytes.len();
-                match key.recoverable_len().filter(|_| self.omits_keys) {
+                match self.omits_keys.then(|| key.recoverable_len()).flatten() {
                     Some(len) => self.bytes += len,
                     None => key.write(bytes)?,
                 }

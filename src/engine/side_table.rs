@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::marker::PhantomData;
 
 use super::shuffle::{
-    KeyRange, Merger, Run, ShuffleRecord, fingerprint, same_bytes, with_huge_pages,
+    KeyRange, Merger, Run, ShuffleRecord, fingerprint, prefetch, same_bytes, with_huge_pages,
 };
 use super::{Counters, Job, JobSettings, Mapped, Partitioning, Plan};
 use crate::Result;
@@ -138,12 +138,18 @@ impl<K: Writable<'static>, V: Writable<'static>> SideTable<K, V> {
         Ok(())
     }
 
+    /// Where the search for a key starts, and the key's hash bits.
+    #[inline(always)]
+    fn first_slot(&self, key: &[u8]) -> (usize, Slot) {
+        let hash = self.hasher.hash_one(fingerprint(key, &self.hasher));
+        let at = (u128::from(hash.rotate_left(32)) * self.slots.len() as u128) >> 64;
+        (at as usize, hash & !OFFSET_MASK)
+    }
+
     /// The slot that has this key, or the empty one where it belongs, and the key's hash bits.
     #[inline(always)]
     fn probe(&self, key: &[u8]) -> (usize, Slot) {
-        let hash = self.hasher.hash_one(fingerprint(key, &self.hasher));
-        let mut at = ((u128::from(hash.rotate_left(32)) * self.slots.len() as u128) >> 64) as usize;
-        let tag = hash & !OFFSET_MASK;
+        let (mut at, tag) = self.first_slot(key);
         loop {
             let slot = self.slots[at];
             let has_key = || {
@@ -166,13 +172,43 @@ impl<K: Writable<'static>, V: Writable<'static>> SideTable<K, V> {
     /// The entry for a key.
     #[inline]
     pub fn get<'k>(&self, key: &impl Key<'k, At<'static> = K>) -> Option<SideEntry<'_, K, V>> {
-        thread_local!(static SORT_BYTES: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
-        let start = SORT_BYTES.with_borrow_mut(|wanted| {
-            wanted.clear();
-            key.write_sort_bytes(wanted);
+        let start = with_sort_bytes(key, |wanted| {
             (self.slots[self.probe(wanted).0] & OFFSET_MASK).checked_sub(1)
         });
         start.map(|start| entry(&self.bytes, start as usize))
+    }
+
+    /// Fetches the entries of some keys into the processor's cache, all at once. That makes
+    /// [`get`](Self::get) about twice as fast in a large table.
+    ///
+    /// ```
+    /// # use hseq::prelude::*;
+    /// # fn map(line: Line, names: &SideTable<i64, Text<'static>>) {
+    /// if let Some(lines) = line.upcoming() {
+    ///     names.prefetch(lines.filter_map(|line| line.fields(',').next()?.ok()?.parse::<i64>().ok()));
+    /// }
+    /// # }
+    /// ```
+    #[inline(never)]
+    pub fn prefetch<'k>(&self, keys: impl Iterator<Item = impl Key<'k, At<'static> = K>>) {
+        let mut places = keys.map(|key| with_sort_bytes(&key, |key| self.first_slot(key)));
+        let mut some = [(0, 0); 64];
+        let mut count = some.len();
+        while count == some.len() {
+            let fetch_slot = |(held, place): (&mut _, (usize, Slot))| {
+                *held = place;
+                prefetch(&self.slots, place.0);
+            };
+            count = some.iter_mut().zip(&mut places).map(fetch_slot).count();
+            for &(at, tag) in &some[..count] {
+                let mut slots = self.slots[at..].iter().take_while(|&&slot| slot != 0);
+                if let Some(slot) = slots.find(|&slot| slot & !OFFSET_MASK == tag) {
+                    let start = (slot & OFFSET_MASK) as usize;
+                    prefetch(&self.bytes, start);
+                    prefetch(&self.bytes, start + 63);
+                }
+            }
+        }
     }
 
     /// The entries in key order.
@@ -199,6 +235,16 @@ impl<K: Writable<'static>, V: Writable<'static>> SideTable<K, V> {
     pub fn counters(&self) -> &Counters {
         &self.counters
     }
+}
+
+#[inline(always)]
+fn with_sort_bytes<'k, T>(key: &impl Key<'k>, then: impl FnOnce(&[u8]) -> T) -> T {
+    thread_local!(static SORT_BYTES: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+    SORT_BYTES.with_borrow_mut(|bytes| {
+        bytes.clear();
+        key.write_sort_bytes(bytes);
+        then(bytes)
+    })
 }
 
 #[inline]

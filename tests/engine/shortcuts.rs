@@ -113,6 +113,28 @@ fn a_reducer_gets_the_keys_that_were_emitted() {
     }
 }
 
+#[test]
+fn each_line_is_upcoming_once_even_among_bad_ones() {
+    let scratch = Scratch::new(lines((0..2000).map(|row| {
+        if row % 7 == 0 {
+            "bad".into()
+        } else {
+            row.to_string()
+        }
+    })));
+    let job = Job::new(TextInput::new(&scratch.input)).map(|line, out| {
+        for upcoming in line.upcoming().into_iter().flatten() {
+            out.emit(&(upcoming.offset() as i64), &Text(upcoming.bytes()))?;
+        }
+        line.parse::<(i32,)>(',').map(drop)
+    });
+    let job = job.reduce(|_, lines, out| lines.try_for_each(|line| out.emit(&(), &line)));
+    job.configure(|settings| settings.skip_bad_lines = true)
+        .run(scratch.out())
+        .unwrap();
+    assert!(scratch.parts() == [std::fs::read_to_string(&scratch.input).unwrap()]);
+}
+
 /// Its order is derived, and its wire form is not.
 #[derive(Key)]
 struct Swapped {

@@ -6,7 +6,7 @@ use super::encoding::UNDECODABLE;
 use super::fields::excerpt;
 use super::line::{LineContext, LineData};
 use super::lines::Lines;
-use super::{Field, Line, Quotes, ReadCounts, TextFormat};
+use super::{Line, Quotes, ReadCounts, TextFormat};
 use crate::engine::guard;
 use crate::error::error;
 use crate::{Error, ErrorKind, Result};
@@ -22,16 +22,14 @@ pub(super) fn map_lines(
 ) -> impl FnMut(Lines<'_>, &LineContext<'_>, &mut usize) -> Result<bool> {
     move |lines, context, taken| {
         let mut line = LineData::new(context);
+        line.batch = context.is_fresh.then_some(&lines);
         for &span in lines.spans {
             *taken += 1;
-            line.whole = Field {
-                tail: &lines.bytes[span.start as usize..],
-                len: (span.end - span.start) as usize,
-            };
-            line.offset = lines.offset_of(span);
+            line.move_to(&lines, span);
             if !each(Line(&line))? {
                 return Ok(false);
             }
+            line.batch = None;
         }
         Ok(true)
     }
@@ -59,7 +57,8 @@ impl<'a, 'm> Feed<'a, 'm> {
             context: LineContext {
                 format,
                 is_literal: true,
-                unquoted: Bump::new(),
+                is_fresh: false,
+                arena: Bump::new(),
             },
             skip_bad_lines,
             is_decoded: format.decoder()?.is_some(),
@@ -73,7 +72,8 @@ impl<'a, 'm> Feed<'a, 'm> {
         let has = |lines: Lines<'_>, byte| memchr::memchr(byte, lines.text()).is_some();
         let (format, is_decoded) = (self.context.format, self.is_decoded);
         self.context.is_literal = format.quotes == Some(Quotes::Literal) || !has(lines, b'"');
-        self.context.unquoted.reset();
+        self.context.is_fresh = lines.spans.len() > 1;
+        self.context.arena.reset();
         let is_faulty = |lines: Lines<'_>| is_decoded && has(lines, UNDECODABLE);
         let has_fault = is_faulty(lines);
         while !lines.spans.is_empty() {
@@ -86,6 +86,7 @@ impl<'a, 'm> Feed<'a, 'm> {
             } else {
                 guard(|| (self.mapper)(some, &self.context, &mut taken))
             };
+            self.context.is_fresh = false;
             self.counts.records += taken as u64;
             match outcome {
                 Ok(true) => {}

@@ -4,6 +4,7 @@ use bumpalo::Bump;
 use encoding_rs::Encoding;
 
 use super::fields::{Field, FromField, FromLine};
+use super::lines::{Lines, Span};
 use super::splitter::{Fields, is_blank};
 use crate::error::error;
 use crate::{Error, Result};
@@ -49,14 +50,18 @@ pub(super) struct LineContext<'a> {
     pub format: &'a TextFormat,
     /// Whether quotes are data, or the lines at hand have none.
     pub is_literal: bool,
-    /// Holds fields whose doubled quotes have been undone.
-    pub unquoted: Bump,
+    /// Whether the mapper has seen none of the lines at hand.
+    pub is_fresh: bool,
+    /// Holds upcoming lines, and fields whose doubled quotes have been undone.
+    pub arena: Bump,
 }
 
 /// A line as its reader holds it.
 pub(super) struct LineData<'a> {
     pub whole: Field<'a>,
     pub offset: u64,
+    /// The lines that were found with this one, if it is the first of them.
+    pub batch: Option<&'a Lines<'a>>,
     pub context: &'a LineContext<'a>,
     // From the context, which is further away.
     delimiter: Option<u8>,
@@ -69,10 +74,20 @@ impl<'a> LineData<'a> {
         Self {
             whole: Field::from(&[][..]),
             offset: 0,
+            batch: None,
             context,
             delimiter: context.format.delimiter,
             is_literal: context.is_literal,
         }
+    }
+
+    #[inline(always)]
+    pub fn move_to(&mut self, lines: &Lines<'a>, span: Span) {
+        self.whole = Field {
+            tail: &lines.bytes[span.start as usize..],
+            len: (span.end - span.start) as usize,
+        };
+        self.offset = lines.offset_of(span);
     }
 }
 
@@ -97,6 +112,18 @@ impl<'a> Line<'a> {
     /// value of a SequenceFile.
     pub fn offset(&self) -> u64 {
         self.0.offset
+    }
+
+    /// Lines that are about to be mapped, for [`SideTable::prefetch`](crate::engine::SideTable::prefetch).
+    /// Now and then a line gives a few hundred, from itself on, and the others give none.
+    #[inline(always)]
+    pub fn upcoming(&self) -> Option<impl Iterator<Item = Line<'a>> + use<'a>> {
+        let (lines, context) = (self.0.batch?, self.0.context);
+        Some(lines.spans.iter().map(move |&span| {
+            let line = context.arena.alloc(LineData::new(context));
+            line.move_to(lines, span);
+            Line(line)
+        }))
     }
 
     /// Its fields as a tuple, which must take them all. See [`Line::fields`] for `separator`.

@@ -199,7 +199,7 @@ fn quoted_field<'a>(
     let mut field = &inside[..len];
     if doubled > 0 {
         let mut at = 0;
-        field = context.unquoted.alloc_slice_fill_with(len - doubled, |_| {
+        field = context.arena.alloc_slice_fill_with(len - doubled, |_| {
             at += 1 + usize::from(inside[at] == b'"');
             inside[at - 1]
         });

@@ -8,8 +8,8 @@ pub(super) const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for the cache line at `at`, which may be past the end.
 #[inline(always)]
-pub(super) fn prefetch(bytes: &[u8], at: usize) {
-    let address = bytes.as_ptr().wrapping_add(at);
+pub(crate) fn prefetch<T>(items: &[T], at: usize) {
+    let address = items.as_ptr().wrapping_add(at);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 has SSE.
     unsafe {

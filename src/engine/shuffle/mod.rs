@@ -20,7 +20,7 @@ mod tournament;
 
 pub(crate) use chunk::Chunk;
 pub(crate) use combined::{Combined, Combiner, Numberer};
-pub(crate) use memory::with_huge_pages;
+pub(crate) use memory::{prefetch, with_huge_pages};
 pub(crate) use merge::Merger;
 pub(crate) use ranges::{KeyRange, cut_ranges};
 pub(crate) use record::ShuffleRecord;

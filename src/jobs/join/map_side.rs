@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::UNMATCHED;
 use super::key::JoinKey;
 use super::shape::Shape;
-use crate::engine::{Counters, Job, JobSettings, Mapped, SideEntry, SideTable};
+use crate::engine::{Counters, Job, JobSettings, Line, Mapped, SideEntry, SideTable};
 use crate::jobs::ReadyJob;
 use crate::writable::{Raw, Writable};
 use crate::{ErrorKind, Result};
@@ -63,6 +63,19 @@ impl<K: Writable<'static>, V: Writable<'static>> Held<K, V> {
     }
 }
 
+impl<const TYPE: u8, V: Writable<'static>> Held<JoinKey<'static, TYPE>, V> {
+    /// Readies the look-ups of a field of the upcoming lines, as keys of `table`.
+    #[inline(always)]
+    pub fn prefetch(&self, line: Line<'_>, field: usize, table: usize) {
+        if let Some(lines) = line.upcoming() {
+            self.table.prefetch(lines.filter_map(|line| {
+                let field = line.fields(',').nth(field)?.ok()?;
+                JoinKey::<TYPE>::parse(field, table, None).ok()
+            }));
+        }
+    }
+}
+
 pub(super) fn job<const TYPE: u8>(shape: Arc<Shape>, settings: &JobSettings) -> Result<ReadyJob> {
     let (small, large) = shape.held_and_streamed();
     let input = |table: usize| Job::new(shape.tables[table].input()).settings(settings);
@@ -75,6 +88,7 @@ pub(super) fn job<const TYPE: u8>(shape: Arc<Shape>, settings: &JobSettings) -> 
     let mut job = input(large).map({
         let (shape, held) = (shape.clone(), held.clone());
         move |line, out| {
+            held.prefetch(line, shape.tables[large].key, small);
             shape.read_row(line, large, |row| {
                 if row.table != large {
                     return Ok(());

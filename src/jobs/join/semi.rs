@@ -72,6 +72,12 @@ fn job_with<const TYPE: u8, const PAIR: u8>(
     let pairs = input(large).map({
         let (shape, held, third_keys) = (shape.clone(), held.clone(), third_keys.clone());
         move |line, out| {
+            held.prefetch(line, shape.tables[large].key, small);
+            // Where the first two tables join on the key of the reduce, either has the link.
+            let link = key_table.map_or((large, shape.tables[large].key), |_| shape.link);
+            if link.0 == large {
+                third_keys.prefetch(line, link.1, 0);
+            }
             shape.read_row(line, large, |row| {
                 let key = shape.key_of::<PAIR>(&row)?;
                 let own_link = own_link::<TYPE>(&shape, line, large)?;
@@ -105,6 +111,10 @@ fn job_with<const TYPE: u8, const PAIR: u8>(
     let third = input(THIRD).map({
         let (shape, held, pair_keys) = (shape.clone(), held.clone(), pair_keys.clone());
         move |line, out| {
+            match &pair_keys {
+                Some(keys) => keys.prefetch(line, shape.tables[THIRD].key, 0),
+                None => held.prefetch(line, shape.tables[THIRD].key, small),
+            }
             shape.read_row(line, THIRD, |row| {
                 let key = shape.key_of::<TYPE>(&row)?;
                 let can_match = match &pair_keys {
