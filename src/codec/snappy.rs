@@ -62,23 +62,36 @@ struct Place {
 
 /// The number of plain bytes, or `None` if the elements are damaged or overrun `out`.
 fn decode(mut stored: &[u8], out: &mut [u8]) -> Option<usize> {
+    /// A tag that is not short, and so ends a run of those that are.
+    const PADDING: u8 = 0xff;
     let mut place = Place::default();
-    while let Some(window) = stored.first_chunk::<{ WINDOW + LONGEST }>() {
+    if !stored.is_empty() {
+        // A small value is often this one literal.
+        place = any_element(stored, out, place)?;
+    }
+    let mut padded;
+    loop {
+        stored = stored.get(std::mem::take(&mut place.read)..)?;
+        let window = match stored.first_chunk() {
+            Some(window) => window,
+            None if stored.is_empty() => return Some(place.written),
+            None => {
+                padded = [PADDING; WINDOW + LONGEST];
+                padded[..stored.len()].copy_from_slice(stored);
+                &padded
+            }
+        };
         // Each byte's step if it were a tag. Vector code finds them all, and leaves just a load and
         // an addition between one tag and the next.
         let steps = std::array::from_fn(|at| step(window[at]));
-        while place.read < WINDOW {
+        let end = stored.len().min(WINDOW);
+        while place.read < end {
             place = short_elements(window, &steps, out, place);
-            if place.read < WINDOW {
+            if place.read < end {
                 place = any_element(stored, out, place)?;
             }
         }
-        stored = stored.get(std::mem::take(&mut place.read)..)?;
     }
-    while place.read < stored.len() {
-        place = any_element(stored, out, place)?;
-    }
-    Some(place.written)
 }
 
 #[inline(always)]

@@ -267,11 +267,12 @@ impl LocalSink {
         // Pages that are dropped are used again for the next bytes. Fresh ones cost a fault each,
         // and would push other programs' data out of the cache.
         #[cfg(target_os = "linux")]
-        if let Some(old) = end
-            .checked_sub(CACHED_BYTES)
-            .and_then(std::num::NonZero::new)
-        {
-            let _ = rustix::fs::fadvise(&self.file, 0, Some(old), rustix::fs::Advice::DontNeed);
+        if let Some(old) = end.checked_sub(CACHED_BYTES) {
+            // Not from the start, since the kernel walks over every page that it has dropped.
+            let from = old.saturating_sub(CACHED_BYTES);
+            if let len @ Some(_) = std::num::NonZero::new(old - from) {
+                let _ = rustix::fs::fadvise(&self.file, from, len, rustix::fs::Advice::DontNeed);
+            }
         }
     }
 }

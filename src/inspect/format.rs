@@ -22,7 +22,7 @@ pub enum Format {
 
 impl Format {
     /// Appends a record with these key and value layouts, or nothing if it does not fit them.
-    #[inline]
+    #[inline(always)]
     pub fn write(
         self,
         (key, value): &(Schema, Schema),

@@ -12,6 +12,7 @@
 //! # Ok::<(), hseq::Error>(())
 //! ```
 
+mod aligned;
 mod count;
 mod format;
 mod get;

@@ -6,6 +6,7 @@ use std::io::{Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use super::aligned::Aligned;
 use super::source::{lose_rest, open_unless_lost, read_text};
 use super::{Format, Schemas, Source, renumbered};
 use crate::codec::Codec;
@@ -109,19 +110,45 @@ impl Out<'_> {
             limit: options.limit.map(|limit| limit - self.records),
             ..options
         };
+        renumbered(options, &indexes, |options| match format {
+            // A loop of its own, in which the format is a constant.
+            Format::Text => self.print_each(&files, options, |file, record, out| {
+                Format::Text.write(&schemas[file], record, out)
+            }),
+            _ => self.print_each(&files, options, |file, record, out| {
+                format.write(&schemas[file], record, out)
+            }),
+        })
+    }
+
+    fn print_each(
+        &mut self,
+        files: &[SeqFile],
+        options: ScanOptions<'_>,
+        print: impl Fn(usize, Record<'_>, &mut Vec<u8>) -> Result<()> + Sync,
+    ) -> Result<()> {
         let render = |file: usize, record: Record<'_>, rendered: &mut Rendered| {
-            format.write(&schemas[file], record, &mut rendered.bytes)?;
+            print(file, record, &mut rendered.bytes)?;
             rendered.records += 1;
             Ok(())
         };
-        let write = |out: &mut &mut Self, rendered: &mut Rendered| {
-            out.records += std::mem::take(&mut rendered.records);
-            out.write(&rendered.bytes).map(|()| rendered.bytes.clear())
-        };
-        renumbered(options, &indexes, |options| {
-            scan(&files, options, self, render, write)
-        })
-        .map(drop)
+        let mut output = (Aligned::new(self.sink), &mut self.records, &mut self.bytes);
+        let scanned = scan(
+            files,
+            options,
+            &mut output,
+            render,
+            |(sink, records, bytes), rendered| {
+                **records += std::mem::take(&mut rendered.records);
+                **bytes += rendered.bytes.len() as u64;
+                Ok(sink
+                    .write(&rendered.bytes)
+                    .map(|()| rendered.bytes.clear())?)
+            },
+        )
+        .map(drop);
+        // What came before a failure is printed too.
+        scanned.and(output.0.finish().map_err(Error::from))
     }
 
     fn print_texts(

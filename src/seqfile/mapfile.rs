@@ -52,7 +52,7 @@ pub struct MapFileWriter<W> {
     data: Writer<W>,
     index: Writer<W>,
     order: Option<Order>,
-    scratch: Batch,
+    scratch: Vec<u8>,
 }
 
 impl<W: Write> MapFileWriter<W> {
@@ -70,7 +70,7 @@ impl<W: Write> MapFileWriter<W> {
             data,
             index,
             order,
-            scratch: Batch::default(),
+            scratch: Vec::new(),
         })
     }
 
@@ -86,11 +86,13 @@ impl<W: Write> MapFileWriter<W> {
         key: &impl Writable<'k>,
         value: &impl Writable<'v>,
     ) -> Result<()> {
-        let mut record = std::mem::take(&mut self.scratch);
-        record.clear();
-        record.push_with(|out| key.write(out), |out| value.write(out))?;
-        self.append_batch(&record)?;
-        self.scratch = record;
+        let mut bytes = std::mem::take(&mut self.scratch);
+        bytes.clear();
+        key.write(&mut bytes)?;
+        let middle = bytes.len();
+        value.write(&mut bytes)?;
+        self.append_raw(&bytes[..middle], &bytes[middle..])?;
+        self.scratch = bytes;
         Ok(())
     }
 

@@ -40,6 +40,7 @@ pub(crate) use foreign::foreign_format;
 pub(crate) use header::marker_from;
 pub use header::{Header, Layout, MAX_HEADER_BYTES, MAX_METADATA_ENTRIES};
 pub use mapfile::{MapFileReader, MapFileWriter};
+pub(crate) use output::write_all_slices;
 pub use reader::Reader;
 pub use record::{MAX_RECORD_BYTES, OwnedRecord, Record};
 pub use salvage::LostRange;

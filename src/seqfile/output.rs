@@ -84,7 +84,7 @@ impl<W: Write> Output<W> {
             at += lengths.framed();
         }
         slices.push(IoSlice::new(&framed[run..]));
-        self.write_slices(&mut slices)
+        Ok(write_all_slices(&mut self.sink, &mut slices)?)
     }
 
     /// Writes a record that is too large to be worth copying.
@@ -96,7 +96,11 @@ impl<W: Write> Output<W> {
         } else {
             &[]
         };
-        self.write_slices(&mut [before, &lengths.to_bytes(), key, value].map(IoSlice::new))
+        let parts = [before, &lengths.to_bytes(), key, value];
+        Ok(write_all_slices(
+            &mut self.sink,
+            &mut parts.map(IoSlice::new),
+        )?)
     }
 
     pub fn write_block(&mut self, block: &[u8], first_key: &[u8], records: usize) -> Result<()> {
@@ -106,17 +110,21 @@ impl<W: Write> Output<W> {
         self.position += block.len() as u64;
         Ok(self.sink.write_all(block)?)
     }
+}
 
-    fn write_slices(&mut self, mut slices: &mut [IoSlice<'_>]) -> Result<()> {
-        IoSlice::advance_slices(&mut slices, 0);
-        while !slices.is_empty() {
-            match self.sink.write_vectored(slices) {
-                Ok(0) => return Err(io::Error::from(io::ErrorKind::WriteZero).into()),
-                Ok(written) => IoSlice::advance_slices(&mut slices, written),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error.into()),
-            }
+/// Like the unstable `Write::write_all_vectored`.
+pub(crate) fn write_all_slices(
+    sink: &mut (impl Write + ?Sized),
+    mut slices: &mut [IoSlice<'_>],
+) -> io::Result<()> {
+    IoSlice::advance_slices(&mut slices, 0);
+    while !slices.is_empty() {
+        match sink.write_vectored(slices) {
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(written) => IoSlice::advance_slices(&mut slices, written),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
         }
-        Ok(())
     }
+    Ok(())
 }

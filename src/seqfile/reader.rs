@@ -173,12 +173,16 @@ impl Reader {
     }
 
     /// Decodes the next record. The types may borrow from it, as `Text` does.
-    #[inline]
+    #[inline(always)]
     pub fn next_typed<'a, K: Writable<'a>, V: Writable<'a>>(
         &'a mut self,
     ) -> Result<Option<(K, V)>> {
-        let Some(spans) = self.next_spans()? else {
-            return Ok(None);
+        let spans = match self.next_at_hand() {
+            Some(spans) => spans,
+            None => match self.next_slowly()? {
+                Some(spans) => spans,
+                None => return Ok(None),
+            },
         };
         let reader: &'a Self = self;
         let Record { key, value } = reader.lend(spans);
@@ -210,20 +214,17 @@ impl Reader {
             self.wanted = Wanted::Nothing;
         }
         let mut count = 0;
-        while self.next_spans()?.is_some() {
+        while self.next_at_hand().is_some() || self.next_slowly()?.is_some() {
             count += 1 + std::mem::take(&mut self.block.left) as u64;
         }
         Ok(count)
     }
 
     #[inline(always)]
-    fn next_spans(&mut self) -> Result<Option<Spans>> {
-        match self
-            .next_in_window()
-            .or_else(|| self.block.next(&self.plain))
-        {
-            Some(spans) => Ok(Some(spans)),
-            None => self.next_slowly(),
+    fn next_at_hand(&mut self) -> Option<Spans> {
+        match self.next_in_window() {
+            None => self.block.next(&self.plain),
+            spans => spans,
         }
     }
 
@@ -247,7 +248,7 @@ impl Reader {
         Some(spans)
     }
 
-    #[inline]
+    #[inline(always)]
     fn lend(&self, spans: Spans) -> Record<'_> {
         let stored = &self.frames.input.buffer;
         match self.header.layout {

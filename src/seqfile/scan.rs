@@ -317,6 +317,7 @@ impl<B> Worker<'_, B> {
     }
 
     /// Renders about [`HAND_OVER_BYTES`] of records, and says whether there may be more.
+    #[inline(never)]
     fn render_some(
         &mut self,
         file: usize,
@@ -324,20 +325,21 @@ impl<B> Worker<'_, B> {
         render: &impl Fn(usize, Record<'_>, &mut B) -> Result<()>,
     ) -> Result<bool> {
         let (mut records, mut bytes) = (0, 0);
-        let mut run = || {
-            while records < self.allowed
-                && let Some(record) = reader.next_record()?
-            {
-                render(file, record, &mut self.buffer)?;
-                records += 1;
-                bytes += 8 + record.key.len() + record.value.len();
-                if bytes >= HAND_OVER_BYTES {
-                    return Ok(true);
-                }
+        let (allowed, buffer) = (self.allowed, &mut self.buffer);
+        let more = loop {
+            if records == allowed || bytes >= HAND_OVER_BYTES {
+                break Ok(records < allowed);
             }
-            Ok(false)
+            let record = match reader.next_record() {
+                Ok(Some(record)) => record,
+                other => break other.map(|_| false),
+            };
+            if let Err(error) = render(file, record, buffer) {
+                break Err(error);
+            }
+            records += 1;
+            bytes += 8 + record.key.len() + record.value.len();
         };
-        let more = run();
         self.held.push((file, records));
         self.held_bytes += bytes;
         self.allowed -= records;

@@ -56,7 +56,7 @@ impl Writable<'_> for bool {
     /// Java writes only 0 and 1, so any other byte shows a wrong layout.
     #[inline]
     fn read(input: &mut &[u8]) -> Result<Self> {
-        match wire::take_array(input)? {
+        match *wire::take_array(input)? {
             [0] => Ok(false),
             [1] => Ok(true),
             [byte] => Err(error!(Mismatch, "byte {byte:02x} is not a boolean")),
@@ -110,7 +110,7 @@ macro_rules! fixed_integer {
 
             #[inline]
             fn read(input: &mut &[u8]) -> Result<Self> {
-                wire::take_array(input).map(Self::from_be_bytes)
+                wire::take_array(input).map(|bytes| Self::from_be_bytes(*bytes))
             }
 
             #[inline(always)]
@@ -264,7 +264,7 @@ macro_rules! float {
 
             #[inline]
             fn read(input: &mut &[u8]) -> Result<Self> {
-                wire::take_array(input).map(Self::from_be_bytes)
+                wire::take_array(input).map(|bytes| Self::from_be_bytes(*bytes))
             }
 
             #[inline]

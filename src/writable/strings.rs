@@ -259,7 +259,7 @@ impl<const N: usize> Writable<'_> for [u8; N] {
 
     #[inline]
     fn read(input: &mut &[u8]) -> Result<Self> {
-        wire::take_array(input)
+        wire::take_array(input).copied()
     }
 
     #[inline]

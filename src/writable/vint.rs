@@ -60,7 +60,7 @@ pub fn len_from_first(first: u8) -> usize {
 /// Reads a number from the front of `input`, and advances past it.
 #[inline]
 pub fn read(input: &mut &[u8]) -> Result<i64> {
-    let [first] = wire::take_array(input)?;
+    let &[first] = wire::take_array(input)?;
     let lead = first as i8;
     if lead >= -112 {
         return Ok(lead.into());

@@ -17,13 +17,14 @@ pub(super) fn take<'a>(input: &mut &'a [u8], len: usize) -> Result<&'a [u8]> {
     Ok(taken)
 }
 
+/// By reference: an array inside a `Result` is moved in pieces, and loading it whole then stalls.
 #[inline]
-pub(super) fn take_array<const N: usize>(input: &mut &[u8]) -> Result<[u8; N]> {
+pub(super) fn take_array<'a, const N: usize>(input: &mut &'a [u8]) -> Result<&'a [u8; N]> {
     let Some((taken, rest)) = input.split_first_chunk() else {
         return Err(too_short(N, input.len()));
     };
     *input = rest;
-    Ok(*taken)
+    Ok(taken)
 }
 
 /// A length or count that was read.

@@ -3,12 +3,12 @@
 use super::classes::hadoop_io;
 use super::cursor::Cursor;
 use super::punctuation::{enclose, separate, write_list, write_rows};
-use super::{Count, Schema, object, whole_or_nothing};
+use super::{Count, IntType, Schema, object, whole_or_nothing};
 use crate::writable::java_str::print_units;
 use crate::writable::java_text::{
     print_formatted, print_hex, print_integer, print_lossy, print_packed_hex,
 };
-use crate::writable::{JavaStr, Writable};
+use crate::writable::{JavaStr, Text, Writable};
 use crate::{Error, ErrorKind, Result};
 
 impl Schema {
@@ -16,6 +16,21 @@ impl Schema {
     /// TAB, and a value that is or holds an unknown class prints as hex.
     #[inline(always)]
     pub fn print(&self, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        // The commonest values need no cursor, which would cost as much as printing them.
+        match self {
+            Self::Integer(IntType::Int) if let Ok(bytes) = bytes.try_into() => {
+                print_integer(i32::from_be_bytes(bytes).into(), out)
+            }
+            Self::Integer(IntType::Long) if let Ok(bytes) = bytes.try_into() => {
+                print_integer(i64::from_be_bytes(bytes), out)
+            }
+            Self::Text if let Ok(text) = Text::from_bytes(bytes) => print_lossy(text.0, out),
+            _ => return self.print_any(bytes, out),
+        }
+        Ok(())
+    }
+
+    fn print_any(&self, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
         whole_or_nothing(out, |out| {
             Cursor::read_all(self, bytes, |cursor| print(cursor, self, out))
         })

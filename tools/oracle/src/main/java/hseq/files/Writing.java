@@ -4,6 +4,8 @@ import hseq.Args;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.ArrayFile;
@@ -78,13 +80,13 @@ public final class Writing {
     }
   }
 
+  /** Into a local folder, and not through Hadoop, which without libhadoop runs chmod for each file. */
   public static void unpack(Args args) throws IOException {
-    Path folder = args.takeOutput();
-    var fs = folder.getFileSystem(args.conf);
+    var folder = Files.createDirectory(Paths.get(args.takeOutput().toString()));
     try (var records = new Records(args.files(), args.conf)) {
       var content = (BytesWritable) records.value;
       while (records.next()) {
-        try (var out = fs.create(new Path(folder, records.key.toString()))) {
+        try (var out = Files.newOutputStream(folder.resolve(records.key.toString()))) {
           out.write(content.getBytes(), 0, content.getLength());
         }
       }
