@@ -184,3 +184,19 @@ pub(super) fn printed(print: impl FnOnce(&mut Vec<u8>)) -> String {
     print(&mut out);
     String::from_utf8(out).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_count_of_digits_and_of_bits_prints_whole() {
+        let edges = (0..19).map(|n| 10i64.pow(n)).chain((0..63).map(|n| 1 << n));
+        for value in edges
+            .flat_map(|n| [n - 1, n, -n])
+            .chain([i64::MIN, i64::MAX])
+        {
+            assert_eq!(printed(|out| print_integer(value, out)), value.to_string());
+        }
+    }
+}
