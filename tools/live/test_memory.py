@@ -18,7 +18,15 @@ PEAK = (
 @pytest.fixture
 def within_bound(hseq_path, tmp_path):
     def run(command, memory, largest=0, status=0):
-        words = [sys.executable, "-c", PEAK, hseq_path, *command.split(), f"--memory={memory}M", "--threads=64"]
+        words = [
+            sys.executable,
+            "-c",
+            PEAK,
+            hseq_path,
+            *command.split(),
+            f"--memory={memory}M",
+            "--threads=64",
+        ]
         done = subprocess.run(words, cwd=tmp_path, capture_output=True, timeout=300)
         assert done.returncode == status, done.stderr
         assert int(done.stdout) <= (memory + 32) * MIB + 3 * largest
