@@ -11,7 +11,7 @@ use crate::writable::Schema;
 use crate::{Error, Result, parallel};
 
 /// A file from this size up gets all the cores; smaller ones get one each.
-const LARGE_BYTES: u64 = 4 << 20;
+const LARGE_BYTES: u64 = 1 << 20;
 
 /// Checks each file's `.crc`, frames, codec streams, and records of a known layout.
 ///
