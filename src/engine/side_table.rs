@@ -4,9 +4,7 @@ use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::marker::PhantomData;
 
-use super::shuffle::{
-    KeyRange, Merger, Run, ShuffleRecord, fingerprint, prefetch, same_bytes, with_huge_pages,
-};
+use super::shuffle::{KeyRange, Merger, Run, ShuffleRecord, prefetch, same_bytes, with_huge_pages};
 use super::{Counters, Job, JobSettings, Mapped, Partitioning, Plan};
 use crate::Result;
 use crate::error::error;
@@ -141,7 +139,7 @@ impl<K: Writable<'static>, V: Writable<'static>> SideTable<K, V> {
     /// Where the search for a key starts, and the key's hash bits.
     #[inline(always)]
     fn first_slot(&self, key: &[u8]) -> (usize, Slot) {
-        let hash = self.hasher.hash_one(fingerprint(key, &self.hasher));
+        let hash = self.hasher.hash_one(key);
         let at = (u128::from(hash.rotate_left(32)) * self.slots.len() as u128) >> 64;
         (at as usize, hash & !OFFSET_MASK)
     }

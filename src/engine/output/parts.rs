@@ -35,6 +35,8 @@ pub(crate) struct Destination<'a> {
     pub(super) is_null: [bool; 2],
     pub(super) is_text: bool,
     pub(super) most_pending: usize,
+    /// The largest buffer that a thread keeps from one task for the next.
+    pub(super) most_kept: usize,
 }
 
 impl<'a> Destination<'a> {
@@ -66,6 +68,7 @@ impl<'a> Destination<'a> {
             types,
             is_text: matches!(plan.format, OutputFormat::Text(_)),
             most_pending: plan.budget.pending_output,
+            most_kept: 2 * plan.budget.pending_output + plan.budget.huge_records / threads / 2,
         }
     }
 

@@ -183,7 +183,7 @@ impl TaskOutput<'_> {
 
     /// Writes what is left. The last task of a part closes its file.
     pub fn finish(mut self) -> Result<()> {
-        let is_huge = self.pending.capacity() > 2 * self.destination.most_pending.max(WRITE_BYTES);
+        let is_huge = self.pending.capacity() > self.destination.most_kept.max(2 * WRITE_BYTES);
         self.write(self.is_last)?;
         if is_huge {
             // One huge record must not keep its memory for the rest of the job.

@@ -26,6 +26,7 @@ pub(crate) struct Combined {
     table: KeyTable,
     /// Whether a record has been written again further on.
     has_stale: bool,
+    prints: Vec<u64>,
     folded: Vec<u8>,
     part_bytes: usize,
     hasher: foldhash::fast::RandomState,
@@ -38,6 +39,7 @@ impl Combined {
             chunk: Chunk::with_overhead(memory, memory / 4, BYTES_PER_KEY),
             table: KeyTable::new(),
             has_stale: false,
+            prints: Vec::new(),
             folded: Vec::new(),
             part_bytes,
             hasher: Default::default(),
@@ -57,12 +59,12 @@ impl Combined {
         number: &Numberer<'_>,
         fold: impl Fn(&[u8], &[u8], &mut Vec<u8>) -> Result<()>,
     ) -> Result<()> {
-        let (mut rest, mut folded) = (&batch.bytes[..], std::mem::take(&mut self.folded));
-        while !rest.is_empty() {
+        let (prints, mut folded) = (self.fingerprints(batch), std::mem::take(&mut self.folded));
+        let mut rest = &batch.bytes[..];
+        for &print in &prints {
             let next;
             (next, rest) = ShuffleRecord::at(rest);
             let (held, sort) = (&mut self.chunk.bytes[..], &next.sort[self.part_bytes..]);
-            let print = fingerprint(sort, &self.hasher);
             let slot = self.table.probe(
                 print,
                 #[inline(always)]
@@ -87,8 +89,22 @@ impl Combined {
                 self.has_stale = true;
             }
         }
-        self.folded = folded;
+        (self.prints, self.folded) = (prints, folded);
         Ok(())
+    }
+
+    /// Each record's fingerprint. Their slots are fetched into the cache on the way.
+    fn fingerprints(&mut self, batch: &Chunk) -> Vec<u64> {
+        let (mut prints, mut rest) = (std::mem::take(&mut self.prints), &batch.bytes[..]);
+        prints.resize(batch.records(), 0);
+        for print in &mut prints {
+            let header = Header::read(rest);
+            let sort = &header.sort(rest)[self.part_bytes..];
+            *print = fingerprint(sort, header.word(rest, self.part_bytes), &self.hasher);
+            self.table.prefetch(*print);
+            rest = &rest[header.end..];
+        }
+        prints
     }
 
     #[inline(never)]

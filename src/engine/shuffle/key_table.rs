@@ -3,7 +3,7 @@
 //! A look-up is made for every record of map output, and nearly always finds its key in the first
 //! slot. Open addressing gets there in a quarter of the instructions of a general map.
 
-use super::memory::with_huge_pages;
+use super::memory::{prefetch, with_huge_pages};
 
 /// Few keys then rarely collide.
 const FIRST_SLOTS: usize = 4 << 10;
@@ -36,17 +36,26 @@ impl KeyTable {
         }
     }
 
-    /// The slot that `is_wanted` among those for `fingerprint`, or else an empty one.
     #[inline(always)]
-    pub fn probe(&mut self, fingerprint: u64, is_wanted: impl Fn(&Slot) -> bool) -> &mut Slot {
+    fn first_place(&self, fingerprint: u64) -> usize {
         // Folded twice: one product alone spreads evenly spaced keys badly for some multipliers.
         let fold = |word: u64, by: u64| {
             let product = u128::from(word) * u128::from(by);
             product as u64 ^ (product >> 64) as u64
         };
-        let mask = self.slots.len() - 1;
-        let mut at =
-            fold(fold(fingerprint, self.multiplier), 0x9e37_79b9_7f4a_7c15) as usize & mask;
+        let hash = fold(fold(fingerprint, self.multiplier), 0x9e37_79b9_7f4a_7c15);
+        hash as usize & (self.slots.len() - 1)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, fingerprint: u64) {
+        prefetch(&self.slots, self.first_place(fingerprint));
+    }
+
+    /// The slot that `is_wanted` among those for `fingerprint`, or else an empty one.
+    #[inline(always)]
+    pub fn probe(&mut self, fingerprint: u64, is_wanted: impl Fn(&Slot) -> bool) -> &mut Slot {
+        let (mut at, mask) = (self.first_place(fingerprint), self.slots.len() - 1);
         loop {
             let slot = &self.slots[at];
             if slot.fingerprint == fingerprint && is_wanted(slot) || slot.size == 0 {

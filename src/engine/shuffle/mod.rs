@@ -25,6 +25,6 @@ pub(crate) use merge::Merger;
 pub(crate) use ranges::{KeyRange, cut_ranges};
 pub(crate) use record::ShuffleRecord;
 pub(crate) use run::{Longest, Run};
-pub(crate) use short_keys::{fingerprint, same_bytes};
+pub(crate) use short_keys::same_bytes;
 pub(crate) use spill::SpillFile;
 pub(crate) use store::RunStore;

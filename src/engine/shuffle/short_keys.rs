@@ -1,25 +1,23 @@
 //! Hashing and comparing sort bytes, with no call for the short ones that most keys have.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use foldhash::fast::RandomState;
 
 /// Keys of one length up to this are equal if their fingerprints are.
 pub(super) const EXACT_BYTES: usize = 8;
 
-/// A short key itself, or the hash of a longer one.
+/// A short key itself, or the hash of a longer one. `word` is its start, as
+/// [`load_word`](super::record::load_word) gives it.
 #[inline(always)]
-pub(crate) fn fingerprint(key: &[u8], hasher: &RandomState) -> u64 {
-    match (key.len(), ends::<4>(key), ends::<8>(key)) {
-        (..=EXACT_BYTES, Some([first, last]), _) => {
-            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
-        }
-        (..=16, _, Some(ends)) => hasher.hash_one(
-            u128::from(u64::from_le_bytes(ends[0])) << 64 | u128::from(u64::from_le_bytes(ends[1])),
+pub(super) fn fingerprint(key: &[u8], word: u128, hasher: &RandomState) -> u64 {
+    match key.len() {
+        len @ ..=16 => select_unpredictable(
+            len <= EXACT_BYTES,
+            (word >> 64) as u64,
+            hasher.hash_one(word),
         ),
-        (..4, ..) => key
-            .iter()
-            .fold(0, |word, &byte| word << 8 | u64::from(byte)),
         _ => hasher.hash_one(key),
     }
 }
