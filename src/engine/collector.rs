@@ -254,29 +254,34 @@ impl<'a> Collector<'a> {
 
     /// Empties the chunk into the combiner, or into the drain.
     fn pass_on(&mut self, is_last: bool) -> Result<()> {
-        let mut full = &mut self.chunk;
-        if let Some((combiner, combined)) =
-            self.stages.combiner.as_ref().zip(self.combined.as_mut())
-        {
-            let number = |key: &[u8], number: &mut [u8]| {
-                let part = self.stages.part_of(key, self.parts);
-                part.map(|part| write_part(part, number))
-            };
-            guard(|| combiner.combine(combined, full, &number))
+        let drain = |chunk: &mut Chunk| -> Result<()> {
+            if chunk.records() > 0 {
+                (self.drain)(self.task, chunk)?;
+            }
+            chunk.clear();
+            Ok(())
+        };
+        let Some((combiner, combined)) = self.stages.combiner.as_ref().zip(self.combined.as_mut())
+        else {
+            return drain(&mut self.chunk);
+        };
+        let number = |key: &[u8], number: &mut [u8]| {
+            let part = self.stages.part_of(key, self.parts);
+            part.map(|part| write_part(part, number))
+        };
+        loop {
+            guard(|| combiner.combine(combined, &mut self.chunk, &number))
                 .map_err(|error| error.context("combining"))?;
-            full.clear();
-            if !combined.is_full() && !is_last {
+            if combined.is_full() || is_last {
+                let full = combined.take();
+                self.counters
+                    .add(Counters::COMBINE_OUTPUT_RECORDS, full.records() as u64);
+                drain(full)?;
+            }
+            if self.chunk.records() == 0 {
                 return Ok(());
             }
-            full = combined.take();
-            self.counters
-                .add(Counters::COMBINE_OUTPUT_RECORDS, full.records() as u64);
         }
-        if full.records() > 0 {
-            (self.drain)(self.task, full)?;
-        }
-        full.clear();
-        Ok(())
     }
 
     /// The outcome of a mapper, unless that only stopped because its records could not be kept.

@@ -114,7 +114,10 @@ impl<'a> Picker<'a> {
 /// The share of the budget that is set aside for the sample of a job with so many parts. The margin
 /// on the budget covers the few, long keys of a job with few parts.
 pub(super) fn sample_share(parts: usize, memory: usize) -> usize {
-    let peak = (3 * Sample::memory(parts)).min((KEYS_PER_PART * parts).max(FEWEST_KEYS) * 200);
+    let peak = Sample::peak(
+        (KEYS_PER_PART * parts).max(FEWEST_KEYS),
+        Sample::memory(parts),
+    );
     peak.min(memory / 4 * 3)
 }
 

@@ -230,7 +230,7 @@ where
 pub(super) struct Fold<V, F>(pub std::sync::Arc<F>, pub PhantomData<fn() -> V>);
 
 impl<V: for<'a> Writable<'a>, F: Fn(V, V) -> V + Send + Sync> Combiner for Fold<V, F> {
-    fn combine(&self, into: &mut Combined, batch: &Chunk, number: &Numberer<'_>) -> Result<()> {
+    fn combine(&self, into: &mut Combined, batch: &mut Chunk, number: &Numberer<'_>) -> Result<()> {
         into.absorb(
             batch,
             number,

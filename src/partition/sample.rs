@@ -16,7 +16,7 @@ pub(crate) struct Sample {
     /// Kept whatever their size, so that huge keys still give split points.
     min_keys: usize,
     highest_tag: u64,
-    most_memory: usize,
+    most_memory: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,27 +46,22 @@ impl Sample {
             max_bytes: max_bytes.min(1 << 30),
             min_keys,
             highest_tag: u64::MAX,
-            most_memory: usize::MAX,
+            most_memory: None,
         }
     }
 
-    /// Makes it fail where it would need more than `memory` bytes.
+    /// The most memory that a sample takes, which is while it is pruned or sorted. Few keys cannot
+    /// fill `max_bytes`, unless they are unusually long.
+    pub fn peak(max_keys: usize, max_bytes: usize) -> usize {
+        (3 * max_bytes).min(max_keys.saturating_mul(200))
+    }
+
+    /// If a full sample would take more than `memory`, makes it fail before it does. That rests on
+    /// the sum of the keys alone, and so not on the order in which they arrive.
     pub fn within(mut self, memory: usize) -> Self {
-        self.most_memory = memory;
+        let peak = Self::peak(self.max_keys, self.max_bytes);
+        self.most_memory = (peak > memory).then_some(memory);
         self
-    }
-
-    /// Fails unless there is room for so many `copies` of the keys, and `overhead` bytes for each.
-    fn check_room(&self, copies: usize, overhead: usize) -> Result<()> {
-        if copies * self.bytes.len() + overhead * self.keys.len() <= self.most_memory {
-            return Ok(());
-        }
-        let mib = self.most_memory >> 20;
-        Err(error!(
-            Limit,
-            "the sample of keys does not fit in the {mib} MiB that it may take"
-        )
-        .with_hint("raise --memory, or take fewer keys with --sampler random:FREQ,N,SPLITS"))
     }
 
     pub fn len(&self) -> usize {
@@ -93,13 +88,22 @@ impl Sample {
         let size = self.bytes.len() + self.keys.len() * size_of::<Tagged>();
         // Half as much again is let in, so that pruning is rare.
         let is_over = |amount: usize, limit: usize| amount / 3 > limit / 2;
-        if is_over(self.keys.len(), self.max_keys)
-            || is_over(size, self.max_bytes) && is_over(self.keys.len(), self.min_keys)
-        {
-            self.prune();
+        let is_full = is_over(self.keys.len(), self.max_keys)
+            || is_over(size, self.max_bytes) && is_over(self.keys.len(), self.min_keys);
+        match self.most_memory {
+            Some(memory) if is_full || 3 * size > memory => {
+                let error = error!(
+                    Limit,
+                    "it does not fit in the {} MiB that it may take",
+                    memory >> 20
+                );
+                let hint = "raise --memory, or take fewer keys with --sampler random:FREQ,N,SPLITS";
+                return Err(error.in_file("the sample of keys").with_hint(hint));
+            }
+            _ if is_full => self.prune(),
+            _ => {}
         }
-        // Pruning copies the tags.
-        self.check_room(1, 2 * size_of::<Tagged>())
+        Ok(())
     }
 
     /// Keeps the keys of the lowest tags that fit the limits.
@@ -157,7 +161,6 @@ impl Sample {
         self.prune();
         self.keys.shrink_to_fit();
         self.bytes.shrink_to_fit();
-        self.check_room(2, 3 * size_of::<Tagged>())?;
         let (mut groups, mut ends) = (Vec::new(), vec![0]);
         let mut sorted = Vec::with_capacity(self.keys.len());
         for (at, key) in self.keys.iter().enumerate() {
@@ -248,6 +251,20 @@ mod tests {
         assert_eq!(choose(&hot_then_even, 100, 4), [1, 11, 21]);
         assert_eq!(choose(&[0, 1, 2], 100, 3), [1, 2]);
         assert_eq!(choose(&[], 0, 3), [0; 0]);
+    }
+
+    #[test]
+    fn a_refusal_does_not_depend_on_the_order_of_arrival() {
+        for (memory, is_refused) in [(10_000, true), (30_000, false)] {
+            for long_tags in [0..50, 4950..5000] {
+                let mut sample = Sample::new(1000, 10_000, 50).within(memory);
+                let len = |tag| if long_tags.contains(&tag) { 5000 } else { 1 };
+                let added = (0..5000)
+                    .rev()
+                    .try_for_each(|tag| sample.add(tag, &vec![7; len(tag)]));
+                assert_eq!(added.is_err(), is_refused);
+            }
+        }
     }
 
     #[test]

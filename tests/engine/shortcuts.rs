@@ -1,6 +1,7 @@
 //! What the engine saves on numbers and plain strings changes no result.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fastrand::Rng;
 use hseq::engine::Counters;
@@ -62,6 +63,22 @@ fn a_combiner_that_fails_fails_the_job_whatever_the_mapper_does() {
     let job = job.combine(|a, b| if a == 1000 { panic!("too many") } else { a + b });
     let error = job.run(scratch.out()).unwrap_err();
     assert_eq!(error.to_string(), "combining: the job panicked: too many");
+}
+
+#[test]
+fn a_large_value_is_not_copied_for_each_one_that_joins_it() {
+    let (large, small) = ("x".repeat(100_000), lines(0..200));
+    let scratch = Scratch::new(format!("{large}\n{small}"));
+    let copies = AtomicUsize::new(0);
+    let job = Job::new(TextInput::new(&scratch.input))
+        .map(|line, out| out.emit(&(), &line.to_str()?.to_owned()))
+        .combine(|held, next| {
+            copies.fetch_add(usize::from(held.len() > large.len()), Relaxed);
+            held + &next
+        });
+    job.threads(1).memory(4 << 20).run(scratch.out()).unwrap();
+    assert!(scratch.parts() == [format!("{large}{}\n", small.replace('\n', ""))]);
+    assert!(copies.into_inner() < 20);
 }
 
 #[derive(Writable, Key)]

@@ -56,6 +56,8 @@ def test_huge_lines(within_bound, tmp_path):
 def test_a_sample_fits_or_is_refused(within_bound, tmp_path):
     (tmp_path / "in").write_bytes(b"".join(b"%d 1\n" % number for number in range(3_500_000)))
     command = "run max-temp in out --total-order --reducers=1000"
-    assert b"raise --memory" in within_bound(command, 16, status=1).stderr
+    refusal = within_bound(command, 16, status=1).stderr
+    assert b"the sample of keys: it does not fit" in refusal
+    assert b"raise --memory" in refusal
     within_bound(command, 256)
     assert len(list((tmp_path / "out").glob("part-*"))) == 1000

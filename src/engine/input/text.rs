@@ -193,8 +193,8 @@ fn read_lines(
         },
     );
     outcome.map_err(|error| {
-        // Writing the map's output can fail too, and that is no fault of the line.
-        let is_about_line = !matches!(error.kind(), ErrorKind::Io(_));
+        // Keeping the map's output can fail too, and that is no fault of the line.
+        let is_about_line = error.file().is_none() && !matches!(error.kind(), ErrorKind::Io(_));
         let number = feed
             .failed_at
             .filter(|_| is_about_line)

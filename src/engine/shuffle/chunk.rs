@@ -107,6 +107,12 @@ impl Chunk {
         })
     }
 
+    /// Drops all but the last `records`, which take `len` bytes.
+    pub(super) fn keep_last(&mut self, records: usize, len: usize) {
+        self.bytes.drain(..self.bytes.len() - len);
+        self.records = records;
+    }
+
     /// Drops the records that are not at these ascending offsets.
     pub(super) fn keep_only(&mut self, offsets: &[u32]) {
         let mut end = 0;

@@ -15,7 +15,7 @@ pub(crate) type Numberer<'a> = dyn Fn(&[u8], &mut [u8]) -> Result<()> + 'a;
 /// A job's fold of two values.
 pub(crate) trait Combiner: Sync {
     /// Calls [`Combined::absorb`] with it.
-    fn combine(&self, into: &mut Combined, batch: &Chunk, number: &Numberer<'_>) -> Result<()>;
+    fn combine(&self, into: &mut Combined, batch: &mut Chunk, number: &Numberer<'_>) -> Result<()>;
 
     /// Folds values that are [words](crate::writable::Writable::to_word).
     fn fold_words(&self, held: u64, next: u64) -> u64;
@@ -50,18 +50,19 @@ impl Combined {
         self.chunk.is_full()
     }
 
-    /// Takes in a batch, whose part numbers are still 0. `fold` gets a held value and the next one
-    /// of its key, and appends what they fold to.
+    /// Takes records out of a batch, whose part numbers are still 0: all of them, unless growing
+    /// values fill this chunk first. `fold` gets a held value and the next one of its key, and
+    /// appends what they fold to.
     #[inline(always)]
     pub fn absorb(
         &mut self,
-        batch: &Chunk,
+        batch: &mut Chunk,
         number: &Numberer<'_>,
         fold: impl Fn(&[u8], &[u8], &mut Vec<u8>) -> Result<()>,
     ) -> Result<()> {
         let (prints, mut folded) = (self.fingerprints(batch), std::mem::take(&mut self.folded));
-        let mut rest = &batch.bytes[..];
-        for &print in &prints {
+        let (mut rest, mut left) = (&batch.bytes[..], prints.iter());
+        for &print in &mut left {
             let next;
             (next, rest) = ShuffleRecord::at(rest);
             let (held, sort) = (&mut self.chunk.bytes[..], &next.sort[self.part_bytes..]);
@@ -87,8 +88,12 @@ impl Combined {
                 let old = std::mem::replace(&mut slot.offset, self.chunk.bytes.len() as u32);
                 self.chunk.repeat_with_value(old as usize, &folded)?;
                 self.has_stale = true;
+                if self.is_full() {
+                    break;
+                }
             }
         }
+        batch.keep_last(left.len(), rest.len());
         (self.prints, self.folded) = (prints, folded);
         Ok(())
     }
