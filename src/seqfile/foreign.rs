@@ -5,8 +5,8 @@ use crate::error::error;
 
 const RCFILE: &str = "a Hive RCFile";
 
-/// RCFiles before Hive 0.10 have a SequenceFile's header, with this key class.
-const RCFILE_KEY_CLASS: &[u8] = b"org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer";
+/// RCFiles before Hive 0.10 have a SequenceFile's header, with this key class. Its length leads.
+const RCFILE_KEY_CLASS: &[u8] = b"\x2dorg.apache.hadoop.hive.ql.io.RCFile$KeyBuffer";
 
 const TABLES: [(&[u8], &str); 5] = [
     (b"RCF\x01", RCFILE),
@@ -32,7 +32,7 @@ pub(crate) fn foreign_format(head: &[u8]) -> Option<&'static str> {
     let is_binary = head
         .iter()
         .any(|byte| *byte < b'\t' || (0x0e..0x1b).contains(byte));
-    if head.starts_with(b"SEQ") && head.get(5..)?.starts_with(RCFILE_KEY_CLASS) {
+    if head.starts_with(b"SEQ") && head.get(4..)?.starts_with(RCFILE_KEY_CLASS) {
         Some(RCFILE)
     } else if head.starts_with(b"ORC") && is_binary {
         Some("an ORC file")

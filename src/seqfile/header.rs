@@ -126,6 +126,12 @@ impl Header {
             Text(value).write(&mut out)?;
         }
         out.extend_from_slice(&self.marker);
+        if let Some(format) = foreign_format(&out) {
+            return Err(error!(
+                Usage,
+                "with this key class the file would be taken for {format}"
+            ));
+        }
         match out.len() > MAX_HEADER_BYTES {
             true => Err(too_large()),
             false => Ok(out),

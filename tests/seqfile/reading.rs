@@ -158,12 +158,13 @@ fn a_failed_read_is_neither_the_end_nor_damage_to_skip() {
 
 #[test]
 fn other_formats_are_named() {
-    let old_rcfile = Header::new(
-        "org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer",
-        "ValueBuffer",
-    );
+    let class = "org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer";
+    let longer = write(Header::new(format!("{class}Of"), "Value"), &[]);
+    assert!(Reader::new(io::Cursor::new(longer)).is_ok());
+    assert!(hseq::seqfile::Writer::new(Vec::new(), Header::new(class, "Value")).is_err());
+    let old_rcfile = format!("SEQ\x06\x2d{class}\x0bValueBuffer");
     for (bytes, name) in [
-        (&write(old_rcfile, &[])[..], "a Hive RCFile"),
+        (old_rcfile.as_bytes(), "a Hive RCFile"),
         (b"RCF\x01\x00\x00\x00\x00\x01", "a Hive RCFile"),
         (b"Obj\x01\x04\x16avro.schema", "an Avro data file"),
         (b"ORC\x0a\x06\x12\x04\x08", "an ORC file"),

@@ -15,7 +15,7 @@ import zlib
 import pytest
 
 from support import wire
-from support.wire import BYTES, IO, MARKER, NULL, TEXT, framed, header, i32, sparse_file
+from support.wire import BYTES, IO, NULL, TEXT, framed, header, i32, sparse_file
 
 MIB = 1 << 20
 CAP = ["prlimit", "--as=1000000000", "--cpu=5", "--core=0"]
